@@ -5,17 +5,41 @@ GOLANGCI_LINT_VERSION := v2.12.2
 GOLANGCI_LINT ?= $(INARI_PEERS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 PYTHON := go run ./interop/peers/python
 
-.PHONY: build test interop lint bench record
+CONSOLE := internal/frontend/console
+EDITOR_FILES := $(addprefix src-min-noconflict/,ace.js mode-sql.js ext-language_tools.js) css/ace.css css/main-* LICENSE
+
+VERSION ?= $(shell git describe --tags --always --dirty)
+ARCHIVE = inari-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
+DIST ?= dist
+DISTFLAGS ?= -trimpath
+
+.PHONY: build editor dist test interop lint bench record
 
 build:
 	go build -o inari ./cmd/inari
+
+# Gives later builds the console's editor library, in place of a plain text box. Needs npm.
+editor: $(CONSOLE)/static/ace/ace.js
+
+$(CONSOLE)/static/ace/ace.js: $(CONSOLE)/editor/package-lock.json
+	cd $(CONSOLE)/editor && npm ci --ignore-scripts --no-audit --no-fund
+	mkdir -p $(@D)
+	cp $(addprefix $(CONSOLE)/editor/node_modules/ace-builds/,$(EDITOR_FILES)) $(@D)
+
+dist: editor
+	rm -rf $(DIST)/$(ARCHIVE)
+	go build $(DISTFLAGS) -ldflags '-s -w -X main.release=$(VERSION)' -o $(DIST)/$(ARCHIVE)/inari ./cmd/inari
+	cp -R LICENSE README.md docs deploy $(DIST)/$(ARCHIVE)
+	tar -C $(DIST) -czf $(DIST)/$(ARCHIVE).tar.gz $(ARCHIVE)
+	rm -rf $(DIST)/$(ARCHIVE)
+	cd $(DIST) && shasum -a 256 $(ARCHIVE).tar.gz >$(ARCHIVE).tar.gz.sha256
 
 # Needs only Go and a C compiler.
 test:
 	go test -race -timeout 20m $(TESTFLAGS) ./...
 
 # Needs what docs/testing.md lists.
-interop:
+interop: editor
 	go test -tags interop -timeout 25m $(TESTFLAGS) ./interop/...
 
 lint: $(GOLANGCI_LINT)

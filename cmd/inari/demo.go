@@ -121,9 +121,13 @@ func (d *demo) explain(node *server.Server) {
 	line := func(label, format string, args ...any) {
 		fmt.Fprintf(d.out, "  %-9s %s\n", label, fmt.Sprintf(format, args...))
 	}
+	if http != "" {
+		line("console", "http://%s/", http)
+	}
 	line("shell", "%s sql%s", invocation(), hostArgument(hive, config.HivePort))
 	line("beeline", "beeline -u 'jdbc:hive2://%s/default' -n alice", hive)
 	line("PyHive", "hive.connect(%q, %s, username=\"alice\")", host, port)
+	line("ADBC", "adbc_driver_flightsql.dbapi.connect(\"grpc://%s\")", node.Address(server.GRPC))
 	line("call", "%s call%s reach %s", invocation(), hostArgument(node.Address(server.GRPC), config.GRPCPort), demoURL)
 	if http != "" {
 		line("curl", "curl -d %s http://%s/drpc/reach", demoURL, http)

@@ -87,7 +87,13 @@ func versionCommand() *cobra.Command {
 	}
 }
 
+// release is set by "make dist".
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}

@@ -26,7 +26,8 @@ func serveCommand() *cobra.Command {
 		Short: "Run a gateway",
 		Long: `Run a gateway. No file of settings is needed, and flags override one.
 
-SIGTERM or Ctrl-C lets running statements and calls finish. A second one stops at once.`,
+SIGTERM or Ctrl-C lets running statements and calls finish. A second one stops at once.
+SIGHUP reads the file of settings again, as a change to it does.`,
 		Example:           "  inari serve --lake ./files\n  inari serve --lake shop=/srv/shop --lake logs=/srv/logs\n  inari serve --config inari.yaml",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -37,8 +38,14 @@ SIGTERM or Ctrl-C lets running statements and calls finish. A second one stops a
 			}
 			var following *watch.Value[config.Config]
 			defer func() { following.Close() }()
-			return runNode(cmd.Context(), c, func(_ context.Context, node *server.Server) (err error) {
-				following, err = flags.follow(node, newLogger(c.Log))
+			hangUps := make(chan os.Signal, 1)
+			signal.Notify(hangUps, syscall.SIGHUP)
+			return runNode(cmd.Context(), c, func(ctx context.Context, node *server.Server) (err error) {
+				log := newLogger(c.Log)
+				if following, err = flags.follow(node, log); following != nil {
+					node.SetReread(following.Refresh)
+				}
+				go rereadOn(ctx, hangUps, node, log)
 				return err
 			})
 		},
@@ -47,6 +54,19 @@ SIGTERM or Ctrl-C lets running statements and calls finish. A second one stops a
 	cmd.Flags().StringArrayVar(&flags.lakes, "lake", nil, "serve each file or folder in `[DB=]DIR` as a table; may be repeated")
 	_ = cmd.MarkFlagDirname("lake")
 	return cmd
+}
+
+func rereadOn(ctx context.Context, signals <-chan os.Signal, node *server.Server, log *slog.Logger) {
+	for {
+		select {
+		case <-signals:
+			if err := node.Reread(); err != nil {
+				log.Warn("SIGHUP changed nothing", "cause", err)
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // nodeFlags are the flags of the commands that run a gateway.

@@ -46,6 +46,7 @@ type Service struct {
 	proving       *gate // apart, so that cheap proofs do not queue behind hashes
 	recorded      *lru.Cache[signInKey, time.Time]
 	delegationKey []byte
+	ticketKey     []byte
 
 	certificates
 }
@@ -61,7 +62,8 @@ func New(o Options) (*Service, error) {
 		hashing:       newGate(hashers()),
 		proving:       newGate(hashers()),
 		recorded:      newCache[signInKey, time.Time](),
-		delegationKey: delegationKey(o.Secret),
+		delegationKey: deriveKey(o.Secret, "inari delegated tokens"),
+		ticketKey:     deriveKey(o.Secret, "inari console tickets"),
 	}
 	if err := errors.Join(s.Reload(o.Auth), s.openSources(o.Auth), s.openCertificates(o.TLS, s.log)); err != nil {
 		s.Close()

@@ -27,27 +27,36 @@ type delegation struct {
 	Expiry jwt.NumericDate   `json:"exp"`
 }
 
-// delegationKey is derived, so that a token is no help in passing for a peer.
-func delegationKey(secret string) []byte {
+// deriveKey keeps a token that was made for one purpose from serving another, such as passing for a peer.
+func deriveKey(secret, purpose string) []byte {
 	mac := hmac.New(sha256.New, []byte(cmp.Or(secret, rand.Text())))
-	mac.Write([]byte("inari delegated tokens"))
+	mac.Write([]byte(purpose))
 	return mac.Sum(nil)
 }
 
 // Delegate returns a bearer token with which a Spark application uses the Iceberg catalog, and nothing
 // else, as id.User. It lasts 30 days, or until id loses its standing.
 func (s *Service) Delegate(id identity.Identity) string {
+	return delegatedPrefix + seal(s.delegationKey, id, time.Now().Add(delegatedLife))
+}
+
+func seal(key []byte, id identity.Identity, expiry time.Time) string {
 	// Neither step can fail, with a key of 32 bytes and claims that are strings.
-	signer, _ := jose.NewSigner(jose.SigningKey{Algorithm: jose.HS256, Key: s.delegationKey}, nil)
-	token, _ := jwt.Signed(signer).Claims(delegation{id, *jwt.NewNumericDate(time.Now().Add(delegatedLife))}).Serialize()
-	return delegatedPrefix + token
+	signer, _ := jose.NewSigner(jose.SigningKey{Algorithm: jose.HS256, Key: key}, nil)
+	token, _ := jwt.Signed(signer).Claims(delegation{id, *jwt.NewNumericDate(expiry)}).Serialize()
+	return token
+}
+
+func unseal(key []byte, token string) (d delegation, genuine bool) {
+	parsed, err := jwt.ParseSigned(token, []jose.SignatureAlgorithm{jose.HS256})
+	genuine = err == nil && parsed.Claims(key, &d) == nil
+	return d, genuine
 }
 
 func (s *Service) checkDelegated(ctx context.Context, token, protocol string) (identity.Identity, error) {
-	var d delegation
-	parsed, err := jwt.ParseSigned(strings.TrimPrefix(token, delegatedPrefix), []jose.SignatureAlgorithm{jose.HS256})
+	d, genuine := unseal(s.delegationKey, strings.TrimPrefix(token, delegatedPrefix))
 	switch {
-	case err != nil || parsed.Claims(s.delegationKey, &d) != nil:
+	case !genuine:
 		return identity.Identity{}, denied("the delegated token is not from this cluster")
 	case protocol != delegatedProtocol:
 		return identity.Identity{}, denied("a delegated token is only for the Iceberg catalog")

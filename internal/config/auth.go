@@ -15,6 +15,8 @@ import (
 type Auth struct {
 	// AllowUnauthenticated lets a node without authentication listen beyond loopback.
 	AllowUnauthenticated bool `yaml:"allow_unauthenticated"`
+	// HostNames are further names by which browsers and the REST API may reach a node that lets anyone in.
+	HostNames []string `yaml:"host_names"`
 
 	Htpasswd       Path `yaml:"htpasswd"`
 	LDAP           LDAP `yaml:"ldap"`

@@ -37,6 +37,7 @@ type Config struct {
 	Auth      Auth      `yaml:"auth"`
 	TLS       TLS       `yaml:"tls"`
 	Audit     Audit     `yaml:"audit"`
+	History   History   `yaml:"history"`
 	Log       Log       `yaml:"log"`
 }
 
@@ -91,6 +92,13 @@ type Hive struct {
 	MaxRequest     Size  `yaml:"max_request"`
 }
 
+// History says how much is kept of the statements that have ended.
+type History struct {
+	Enabled    bool     `yaml:"enabled"`
+	MaxAge     Duration `yaml:"max_age"`
+	MaxEntries Limit    `yaml:"max_entries"`
+}
+
 // Log shapes the log, which goes to standard error.
 type Log struct {
 	Level  LogLevel  `yaml:"level"`
@@ -113,6 +121,7 @@ func Default() Config {
 		Engine:       Engine{Type: "duckdb", ShareLevel: "user", Spares: 1},
 		Spark:        Spark{Impersonate: true},
 		Session:      Session{CloseOnDisconnect: true},
+		History:      History{Enabled: true},
 		Log:          Log{Level: LogLevel(slog.LevelInfo), Format: "text"},
 	}
 }

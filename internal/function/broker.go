@@ -40,7 +40,8 @@ type Broker struct {
 	fetched   map[string]*Call // by id: the unanswered calls that polling workers hold
 	bytes     int64            // cost of all unanswered calls
 	bytesOf   map[string]int64 // the same by caller
-	lookups   int              // being answered
+	totals    Totals
+	lookups   int // being answered
 
 	ring        *placement    // nil while the node is starting
 	ringChanged chan struct{} // closed when ring is replaced

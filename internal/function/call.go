@@ -175,7 +175,7 @@ func (b *Broker) acceptLocked(c *Call) *Error {
 	c.broker, c.cost = b, int64(len(t.Args))+callOverhead
 	if err := b.admitLocked(c); err != nil {
 		if f := b.functions[t.Function]; f != nil {
-			f.count(c, err, time.Now())
+			b.countLocked(f, c, err, time.Now())
 		}
 		return err
 	}

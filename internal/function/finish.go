@@ -72,7 +72,7 @@ func (b *Broker) finishLocked(c *Call, result string, err *Error) {
 		err = &Error{Kind: err.Kind, Message: err.Message[:min(len(err.Message), MaxSize)], Delivered: ran}
 	}
 	now := time.Now()
-	c.function.count(c, err, now)
+	b.countLocked(c.function, c, err, now)
 	b.releaseLocked(c, now)
 	answer(result, err)
 }

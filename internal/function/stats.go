@@ -113,14 +113,16 @@ func (b *Broker) merge(reports []Report) []Stats {
 	return all
 }
 
-// count notes the end of a call, or its refusal if it never arrived.
-func (f *function) count(c *Call, err *Error, now time.Time) {
+// countLocked notes the end of a call, or its refusal if it never arrived.
+func (b *Broker) countLocked(f *function, c *Call, err *Error, now time.Time) {
 	switch {
 	case f.meter == nil || c.source != entered && c.source != direct:
 	case err != nil && err.Kind == Busy && !err.Delivered:
 		f.meter.refused++
+		b.totals.Refused++
 	case !c.arrived.IsZero() && (err == nil || err.Kind != NotOwner):
 		f.meter.record(now, now.Sub(c.arrived), err != nil)
+		b.totals.record(now.Sub(c.arrived), err != nil)
 	}
 }
 

@@ -9,17 +9,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/inari/inari/internal/session"
+	"github.com/inari/inari/internal/sql/toarrow"
 	"github.com/inari/inari/internal/sql/types"
 )
-
-var arrowTypes = map[types.Kind]arrow.DataType{
-	types.Boolean:  arrow.FixedWidthTypes.Boolean,
-	types.TinyInt:  arrow.PrimitiveTypes.Int8,
-	types.SmallInt: arrow.PrimitiveTypes.Int16,
-	types.Int:      arrow.PrimitiveTypes.Int32,
-	types.BigInt:   arrow.PrimitiveTypes.Int64,
-	types.String:   arrow.BinaryTypes.String,
-}
 
 // answer is a result that the gateway makes itself.
 type answer struct {
@@ -43,11 +35,7 @@ func (a *answer) result() (*session.Result, error) {
 	if len(a.rows) == 0 {
 		return result, nil
 	}
-	fields := make([]arrow.Field, len(a.columns))
-	for i, c := range a.columns {
-		fields[i] = arrow.Field{Name: c.Name, Type: arrowTypes[c.Type.Kind], Nullable: true}
-	}
-	batch := array.NewRecordBuilder(memory.DefaultAllocator, arrow.NewSchema(fields, nil))
+	batch := array.NewRecordBuilder(memory.DefaultAllocator, arrow.NewSchema(toarrow.Fields(a.columns, time.UTC), nil))
 	defer batch.Release()
 	for i, builder := range batch.Fields() {
 		for _, row := range a.rows {
@@ -93,7 +81,7 @@ func done(err error) (*session.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return list("Result", nil)
+	return &session.Result{Schema: session.Schema{Columns: []types.Field{text("Result")}, Zone: time.UTC, Command: true}}, nil
 }
 
 type oneBatch struct{ batch arrow.RecordBatch }

@@ -15,6 +15,18 @@ import (
 
 var startsWithSet = regexp.MustCompile(`(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*SET\b`)
 
+// discreet returns a statement without its secrets, and whether it had any.
+func discreet(r request) (text string, hidesSecret bool) {
+	if s, ok := r.parsed.(*syntax.Set); ok && s.HasValue {
+		value := setting.Redact(s.Key, s.Value)
+		return "SET " + s.Key + " = " + value, value != s.Value
+	} else if r.parsed == nil && startsWithSet.MatchString(r.SQL) { // with no telling where its value starts
+		return "SET ***", true
+	}
+	text = setting.RedactStatement(r.SQL, r.parsed != nil)
+	return text, text != r.SQL
+}
+
 // recordStatement adds a statement to the trail once it has ended or, if it gives rows, begun.
 func (x *execution) recordStatement(r request, err error) {
 	kind := audit.Statement
@@ -23,14 +35,8 @@ func (x *execution) recordStatement(r request, err error) {
 	case syntax.AccessStatement:
 		kind = audit.Grant
 	}
-	text := setting.RedactStatement(r.SQL, r.parsed != nil)
-	if s, ok := r.parsed.(*syntax.Set); ok && s.HasValue {
-		text = "SET " + s.Key + " = " + setting.Redact(s.Key, s.Value)
-	} else if r.parsed == nil && startsWithSet.MatchString(r.SQL) { // with no telling where its value starts
-		text = "SET ***"
-	}
-	e := x.event(kind, text, err)
-	if fault, ok := errors.AsType[*sqlerr.Error](err); ok && text != r.SQL && !e.Refused {
+	e := x.event(kind, r.shown, err)
+	if fault, ok := errors.AsType[*sqlerr.Error](err); ok && r.hidesSecret && !e.Refused {
 		e.Err = errors.New(fault.Class.Name) // the message may quote the secret
 	}
 	x.trail.Record(e)

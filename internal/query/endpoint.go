@@ -169,7 +169,7 @@ func (s *Service) Publish(e Endpoint) (*Published, error) {
 		return nil, err
 	}
 	// Where each session has an engine of its own, a user's endpoints count as one session.
-	key, err := s.policy.Defaults(e.Owner).Engine(e.Owner, "endpoints of "+e.Owner)
+	key, err := s.policy.Load().Defaults(e.Owner).Engine(e.Owner, "endpoints of "+e.Owner)
 	if err != nil {
 		return nil, err
 	}

@@ -94,8 +94,10 @@ func (h *harness) open(user string, settings map[string]string) session.Runner {
 
 type silent struct{}
 
-func (silent) Log(string)       {}
-func (silent) Progress(float64) {}
+func (silent) Log(string)        {}
+func (silent) Show(string, bool) {}
+func (silent) RunsOn(engine.Key) {}
+func (silent) Progress(float64)  {}
 
 func (silent) Commit(commit func() error) error { return commit() }
 

@@ -91,6 +91,14 @@ func (x *execution) modify(ctx context.Context, s *syntax.Modify) error {
 			return err
 		}
 	}
+	var changed *int64
+	if s.Source == nil && bound.Written == nil { // the hits of a MERGE leave out what it inserts
+		changed = new(int64)
+		for _, rows := range hits {
+			*changed += rows
+		}
+	}
+	defer func() { x.changed = changed }() // in place of the count of rows rewritten
 	if len(hits) == 0 && s.Source == nil {
 		return nil
 	}
@@ -120,7 +128,7 @@ func (x *execution) modify(ctx context.Context, s *syntax.Modify) error {
 		return err
 	}
 	x.report.Log("The statement picks other rows each time it is computed. Rewriting every file that it could change.")
-	change.Files = nil
+	change.Files, changed = nil, nil
 	for _, f := range candidates {
 		change.Files = append(change.Files, f.URL)
 	}

@@ -66,7 +66,9 @@ func (x *execution) onDuckDB(ctx context.Context, p *prepared, zone *time.Locati
 		x.report.Log("Running on DuckDB, because " + sentence(x.why))
 	}
 	x.started = true
-	return x.execute(ctx, x.place(engine.DuckDB), p, zone, x.report)
+	key := x.place(engine.DuckDB)
+	x.report.RunsOn(key)
+	return x.execute(ctx, key, p, zone, x.report)
 }
 
 func sentence(s string) string { return strings.TrimSuffix(s, ".") + "." }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/inari/inari/internal/audit"
@@ -57,7 +58,7 @@ type Config struct {
 type Service struct {
 	catalog     *catalog.Catalog
 	engines     Engines
-	policy      *setting.Policy
+	policy      atomic.Pointer[setting.Policy] // for new sessions
 	sparkConfig Spark
 	keeper      *policy.Keeper
 	trail       audit.Recorder
@@ -65,6 +66,24 @@ type Service struct {
 
 // New returns a Service. It fails if a default is one that a client would be refused.
 func New(tables *catalog.Catalog, engines Engines, c Config) (*Service, error) {
+	c.Spark.MaxScan = cmp.Or(c.Spark.MaxScan, defaultMaxScan)
+	if c.Keeper == nil {
+		c.Keeper = policy.NewKeeper(nil, identity.Open{})
+	}
+	if c.Audit == nil {
+		c.Audit = audit.Discard{}
+	}
+	s := &Service{catalog: tables, engines: engines, sparkConfig: c.Spark, keeper: c.Keeper, trail: c.Audit}
+	apply, err := s.Reconfigure(c)
+	if err != nil {
+		return nil, err
+	}
+	apply()
+	return s, nil
+}
+
+// Reconfigure checks c's defaults and lists of keys. apply gives them to the sessions opened from then on.
+func (s *Service) Reconfigure(c Config) (apply func(), err error) {
 	defaults := map[string]string{}
 	if c.ShareLevel != "" {
 		defaults[setting.ShareLevel] = string(c.ShareLevel)
@@ -79,14 +98,7 @@ func New(tables *catalog.Catalog, engines Engines, c Config) (*Service, error) {
 	}
 	settings.Allow(c.Spark.Allowed)
 	settings.SetSite(c.Spark.Site)
-	c.Spark.MaxScan = cmp.Or(c.Spark.MaxScan, defaultMaxScan)
-	if c.Keeper == nil {
-		c.Keeper = policy.NewKeeper(nil, identity.Open{})
-	}
-	if c.Audit == nil {
-		c.Audit = audit.Discard{}
-	}
-	return &Service{catalog: tables, engines: engines, policy: settings, sparkConfig: c.Spark, keeper: c.Keeper, trail: c.Audit}, nil
+	return func() { s.policy.Store(settings) }, nil
 }
 
 // scope is all that a query can see of where it comes from.
@@ -96,6 +108,7 @@ type scope struct {
 	legacy         bool // ANSI mode is off
 	views          views
 	params         map[string]plan.Param
+	wanted         map[string]types.Type // as in plan.Env
 }
 
 // prepared is a query that is ready for an engine.

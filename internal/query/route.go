@@ -19,7 +19,9 @@ import (
 type request struct {
 	session.Statement // with its variables substituted
 	parsed            syntax.Statement
-	fault             error // why parsed is nil
+	fault             error  // why parsed is nil
+	shown             string // what logs and listings may have of it
+	hidesSecret       bool
 }
 
 // tooLarge stops a statement of an auto session before DuckDB has seen any of it.

@@ -38,6 +38,7 @@ type runner struct {
 	identity identity.Identity // of user, who need not be who signed in
 	protocol string
 	key      engine.Key
+	policy   *setting.Policy // as the session opened
 	initial  *setting.Values // what RESET goes back to
 
 	placed placement
@@ -65,7 +66,8 @@ func (b backend) Open(ctx context.Context, c session.Client) (session.Runner, er
 	sent := maps.Clone(c.Settings)
 	delete(sent, useCatalog)
 	delete(sent, useDatabase)
-	user, settings, err := b.policy.Connect(c.Identity.User, sent)
+	rules := b.policy.Load()
+	user, settings, err := rules.Connect(c.Identity.User, sent)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +80,7 @@ func (b backend) Open(ctx context.Context, c session.Client) (session.Runner, er
 	if err != nil {
 		return nil, err
 	}
-	r := &runner{backend: b, id: c.SessionID, user: user, identity: id, protocol: c.Protocol, key: key, initial: settings, spark: sparkState{turn: make(chan struct{}, 1)}}
+	r := &runner{backend: b, policy: rules, id: c.SessionID, user: user, identity: id, protocol: c.Protocol, key: key, initial: settings, spark: sparkState{turn: make(chan struct{}, 1)}}
 	if b.sparkConfig.OwnCatalog && settings.Type() != setting.DuckDB {
 		database, use := ownStart(c)
 		r.state.Store(&state{database: database, settings: settings, ownName: use})
@@ -126,8 +128,11 @@ func (r *runner) firstDatabase(ctx context.Context, name string) (database strin
 func (r *runner) Run(ctx context.Context, w session.Work, report session.Reporter) (*session.Result, error) {
 	ctx = catalog.Track(ctx)
 	x := &execution{runner: r, state: *r.state.Load(), report: report}
-	if w, ok := w.(session.Statement); ok {
+	switch w := w.(type) {
+	case session.Statement:
 		return x.statement(ctx, w)
+	case session.Preview:
+		return x.preview(ctx, w.SQL)
 	}
 	if err := x.takeAccess(ctx, r.keeper.Fresh); err != nil {
 		return nil, err

@@ -92,6 +92,7 @@ func (x *execution) startScript(ctx context.Context, s *script) (*session.Result
 
 	steps := append(slices.Clip(s.steps), step{settings: s.last.settings})
 	key, identity := x.place(engine.Spark), x.sparkSession()
+	x.report.RunsOn(key)
 	restored := false
 	var restoreErr error
 	identity.Restore = func(ctx context.Context, fresh engine.Executor) error {

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/inari/inari/internal/catalog"
 	"github.com/inari/inari/internal/identity"
@@ -28,6 +29,7 @@ type execution struct {
 	weighs  bool   // the size of its scans may send the statement to Spark
 	why     string // it runs where it does, if there was a choice
 	started bool   // an engine has seen some of it
+	changed *int64 // rows, if it is a write that can tell
 }
 
 func (x *execution) scope() scope {
@@ -40,17 +42,49 @@ const mostChecks = 5
 func (x *execution) statement(ctx context.Context, w session.Statement) (result *session.Result, err error) {
 	r := request{Statement: w}
 	defer func() { x.recordStatement(r, err) }()
-	if x.settings, err = x.policy.Change(x.settings, w.Overlay); err != nil {
+	if err := x.read(&r); err != nil {
 		return nil, err
 	}
-	if w.SQL, err = x.settings.Substitute(w.SQL); err != nil {
-		return nil, err
+	if result, err = x.run(ctx, r); err == nil && result.Command {
+		result.Changed = x.changed
+	}
+	return result, err
+}
+
+// rawStrings would have Spark misread the escapes in a parameter's value.
+const rawStrings = "spark.sql.parser.escapedStringLiterals"
+
+// read brings a statement's text to what is parsed.
+func (x *execution) read(r *request) (err error) {
+	w := r.Statement
+	defer func() {
+		r.shown, r.hidesSecret = discreet(*r)
+		x.report.Show(r.shown, r.hidesSecret)
+	}()
+	if x.settings, err = x.policy.Change(x.settings, w.Overlay); err != nil {
+		return err
+	}
+	if !w.Verbatim {
+		if w.SQL, err = x.settings.Substitute(w.SQL); err != nil {
+			return err
+		}
+	}
+	if raw, _ := x.settings.Get(rawStrings); len(w.Arguments) > 0 && len(w.Arguments[0]) > 0 && strings.EqualFold(strings.TrimSpace(raw), "true") {
+		return sqlerr.Unsupported.New("Parameters cannot be used while %s is true.", rawStrings)
+	}
+	if w.SQL, err = syntax.Fill(w.SQL, w.Arguments); err != nil {
+		return err
 	}
 	if w.SQL, err = syntax.Expand(w.SQL); err != nil {
-		return nil, err
+		return err
 	}
 	r.SQL = w.SQL
 	r.parsed, r.fault = setting.ParseDiscreetly(w.SQL)
+	return nil
+}
+
+// run answers a statement that has been read.
+func (x *execution) run(ctx context.Context, r request) (result *session.Result, err error) {
 	// A query pairs each table with its rules as it opens it. The rest can afford to ask the store.
 	take := x.keeper.Fresh
 	switch r.parsed.(type) {

@@ -19,5 +19,5 @@ func translate(bound *bind.Bound, in scope) (*prepared, error) {
 }
 
 func (in scope) env() plan.Env {
-	return plan.Env{User: in.user, Database: in.database, Zone: in.zone, Now: time.Now(), Legacy: in.legacy, Params: in.params}
+	return plan.Env{User: in.user, Database: in.database, Zone: in.zone, Now: time.Now(), Legacy: in.legacy, Params: in.params, Wanted: in.wanted}
 }

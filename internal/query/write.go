@@ -33,6 +33,7 @@ func (x *execution) write(ctx context.Context, w catalog.Write, change catalog.C
 			return catalog.Committed{}, err
 		}
 	}
+	x.changed = &change.Rows
 	if change.Mode == catalog.Rewrite && change.Rows == 0 && len(change.Files) == 0 {
 		return catalog.Committed{}, nil
 	}

@@ -9,11 +9,10 @@ import (
 	"github.com/inari/inari/internal/config"
 )
 
-// security is the part of a Server that knows who is asking, and keeps up with its settings.
+// security is the part of a Server that knows who is asking.
 type security struct {
-	auth      *auth.Service
-	audit     audit.Recorder
-	reloaders []reloader
+	auth  *auth.Service
+	audit audit.Recorder
 }
 
 func (s *Server) buildAuth(context.Context) (err error) {

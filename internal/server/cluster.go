@@ -172,7 +172,7 @@ func (s *Server) advertisedHost() (string, error) {
 }
 
 func (s *Server) load() cluster.Load {
-	load := cluster.Load{Sessions: len(s.sql.sessions.List()), Engines: s.sql.engines.Count()}
+	load := cluster.Load{Sessions: s.sql.sessions.Load().AllSessions(), Engines: s.sql.engines.Count()}
 	for _, f := range s.functions.broker.Stats() {
 		load.Calls += f.Queued + f.Running
 	}

@@ -43,7 +43,7 @@ func (s *Server) buildFunctions() error {
 	s.functions = &functionService{broker, links, guard}
 	s.closers = append(s.closers, links.Close)
 
-	service := rpc.Register(s.grpc, broker, rpc.WithSignIn(s.signInToGRPC))
+	service := rpc.Register(s.grpc, broker, rpc.WithSignIn(s.signInToGRPC(rpc.Protocol)))
 	s.onDrain(func(ctx context.Context) error {
 		service.Drain() // first: the calls that are handed over may need these workers on other nodes
 		return links.Drain(ctx)

@@ -25,13 +25,6 @@ func (s *Server) openFunctionGuard() (*rights.Guard, error) {
 	return guard, err
 }
 
-func (s *Server) signInToGRPC(ctx context.Context, authorization, host string) (identity.Identity, error) {
-	if authorization == "" && s.config.Auth.LetsIn(string(GRPC)) {
-		return identity.Identity{User: identity.Anonymous, Address: host}, nil
-	}
-	return s.auth.Header(ctx, authorization, host, string(GRPC))
-}
-
 func (s *Server) thriftSignIn(p Protocol) (signIn drpc.SignIn) {
 	if !s.auth.Enabled() {
 		return signIn

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/inari/inari/internal/frontend/rpc"
+	"github.com/inari/inari/internal/identity"
 	"github.com/inari/inari/internal/peer"
 	"github.com/inari/inari/internal/wire/functionpb"
 )
@@ -24,7 +25,7 @@ func (s *Server) buildGRPC() {
 	s.frontEnds = append(s.frontEnds, frontEnd{
 		protocol: GRPC,
 		serve: func(l net.Listener) error {
-			return except(s.grpc.Serve(handshakeListener{l, patient}), grpc.ErrServerStopped)
+			return except(s.grpc.Serve(handshakeListener{s.flight.Listener(l), patient}), grpc.ErrServerStopped)
 		},
 		shutdown: func(ctx context.Context) error {
 			defer cutOff()
@@ -36,6 +37,15 @@ func (s *Server) buildGRPC() {
 			return ctx.Err()
 		},
 	})
+}
+
+func (s *Server) signInToGRPC(protocol string) func(ctx context.Context, authorization, host string) (identity.Identity, error) {
+	return func(ctx context.Context, authorization, host string) (identity.Identity, error) {
+		if authorization == "" && s.config.Auth.LetsIn(string(GRPC)) {
+			return identity.Identity{User: identity.Anonymous, Address: host}, nil
+		}
+		return s.auth.Header(ctx, authorization, host, protocol)
+	}
 }
 
 // handshakeListener closes young connections when its context ends. gRPC's Stop does

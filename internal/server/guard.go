@@ -2,12 +2,15 @@ package server
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/inari/inari/internal/audit"
+	"github.com/inari/inari/internal/frontend/console"
+	"github.com/inari/inari/internal/frontend/rest"
 	"github.com/inari/inari/internal/identity"
 )
 
@@ -31,15 +34,21 @@ func (s *Server) guard(r route) http.Handler {
 			return
 		}
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(refusedBodyTimeout))
-		r.refuse(w, refusalStatus(w.Header(), err), err)
+		r.refuse(w, refusalStatus(w.Header(), request, err), err)
 	})
 }
 
 func (s *Server) signIn(request *http.Request, protocol string) (identity.Identity, error) {
 	host, _, _ := net.SplitHostPort(request.RemoteAddr)
 	header := authorizationOf(request)
+	if ticket := console.TicketOf(request); ticket != "" && header == "" && protocol == rest.Protocol && s.auth.Enabled() {
+		return s.auth.TicketHolder(request.Context(), ticket, host)
+	}
 	if header == "" && s.config.Auth.LetsIn(string(HTTP)) {
 		return identity.Identity{User: identity.Anonymous, Address: host}, nil
+	}
+	if header == "" && console.IsFrom(request) { // a page that asks whether to show its form has not tried to sign in
+		return identity.Identity{}, fmt.Errorf("%w: sign in first", identity.ErrUnauthenticated)
 	}
 	return s.auth.Header(request.Context(), header, host, protocol)
 }
@@ -66,10 +75,12 @@ func (s *Server) checkAdmin(request *http.Request, who identity.Identity, protoc
 }
 
 // refusalStatus also adds the headers that go with the status.
-func refusalStatus(header http.Header, err error) int {
+func refusalStatus(header http.Header, request *http.Request, err error) int {
 	switch {
 	case errors.Is(err, identity.ErrUnauthenticated):
-		header["Www-Authenticate"] = []string{`Basic realm="Inari", charset="UTF-8"`, `Bearer realm="Inari"`}
+		if !console.IsFrom(request) { // which has its own form, in place of the browser's
+			header["Www-Authenticate"] = []string{`Basic realm="Inari", charset="UTF-8"`, `Bearer realm="Inari"`}
+		}
 		return http.StatusUnauthorized
 	case errors.Is(err, errNotAdmin), errors.Is(err, identity.ErrForbidden):
 		return http.StatusForbidden

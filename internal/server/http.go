@@ -3,13 +3,10 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log"
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"strings"
 	"time"
 
@@ -18,15 +15,11 @@ import (
 
 func (s *Server) buildHTTP() {
 	s.secureListeners()
-	s.listings().RegisterListings(s.grpc)
+	s.api().RegisterRelay(s.grpc)
 	calls := drpc.NewHandler(s.functions.broker)
-	handler := http.NewCrossOriginProtection().Handler(s.router(s.routes(calls)))
-	if !s.auth.Enabled() && !s.config.Auth.AllowUnauthenticated {
-		handler = onlyLocalNames(s.config.Bind, handler)
-	}
 	// Bodies and replies are timed by their handlers, since a call may rightly take minutes.
 	server := &http.Server{
-		Handler:           handler,
+		Handler:           s.keepOutOtherSites(s.router(s.routes(calls))),
 		MaxHeaderBytes:    maxHTTPHeader,
 		ReadHeaderTimeout: time.Minute,
 		IdleTimeout:       time.Hour, // Hive's clients do not retry on a connection that was closed under them
@@ -62,25 +55,4 @@ func except(err, expected error) error {
 		return nil
 	}
 	return err
-}
-
-func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
-	if s.draining.Load() {
-		http.Error(w, "draining", http.StatusServiceUnavailable)
-		return
-	}
-	fmt.Fprintln(w, "ok")
-}
-
-// onlyLocalNames keeps out a web page whose site has pointed its own name at the loopback address.
-func onlyLocalNames(bind string, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		host := (&url.URL{Host: r.Host}).Hostname()
-		_, notNumeric := netip.ParseAddr(host)
-		if notNumeric != nil && host != "" && !strings.EqualFold(host, "localhost") && !strings.EqualFold(host, bind) {
-			http.Error(w, "This node answers only to localhost and its address. To use other names, turn authentication on or set auth.allow_unauthenticated.", http.StatusForbidden)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
 }

@@ -1,9 +1,11 @@
 package server
 
 import (
+	"context"
 	"net/http"
 	"strings"
 
+	"github.com/inari/inari/internal/frontend/console"
 	"github.com/inari/inari/internal/frontend/drpc"
 	"github.com/inari/inari/internal/frontend/hive"
 	"github.com/inari/inari/internal/frontend/iceberg"
@@ -31,25 +33,49 @@ type route struct {
 }
 
 func apiRoute(pattern string, who access, handler http.HandlerFunc) route {
-	return route{pattern: pattern, access: who, protocol: "rest", handler: handler, refuse: rest.Refuse}
+	return route{pattern: pattern, access: who, protocol: rest.Protocol, handler: handler, refuse: rest.Refuse}
 }
 
-func (s *Server) listings() rest.API {
-	return rest.API{Version: s.version, Sessions: s.sql.sessions, Engines: s.sql.engines, Directory: s.auth, Node: s.node, Peers: s.peers}
+func (s *Server) api() *rest.API {
+	return &rest.API{
+		Version: s.version, Sessions: s.sql.sessions, Engines: s.sql.engines, Functions: s.functions.broker,
+		History: s.history, Samples: s.metrics.Samples, Reload: s.Reread,
+		Directory: s.auth, Audit: s.audit, Node: s.node, Peers: s.peers,
+	}
 }
 
 func (s *Server) routes(calls http.Handler) []route {
-	api := s.listings()
+	door := console.Door{
+		Ticket: func(ctx context.Context, user, password, host string) (string, error) {
+			return s.auth.Ticket(ctx, user, password, host, rest.Protocol)
+		},
+		Refuse: func(w http.ResponseWriter, r *http.Request, why error) {
+			rest.Refuse(w, refusalStatus(w.Header(), r, why), why)
+		},
+	}
 	routes := []route{
-		apiRoute("GET /healthz", anyone, s.health),
-		apiRoute("GET "+rest.SessionsPath, users, api.ListSessions),
-		apiRoute("GET "+rest.EnginesPath, users, api.ListEngines),
+		apiRoute("GET /livez", anyone, alive),
+		apiRoute("GET /readyz", anyone, s.readiness),
+		apiRoute("GET /healthz", anyone, s.readiness),
+		apiRoute("GET /metrics", anyone, s.metrics.Handler().ServeHTTP),
+		apiRoute(console.PagePattern, anyone, console.Files),
+		apiRoute(console.FilesPattern, anyone, console.Files),
+		apiRoute(console.SignInPattern, anyone, door.SignIn),
+		apiRoute(console.SignOutPattern, anyone, door.SignOut),
+		apiRoute(rest.Prefix+"/", users, rest.NotFound),
 		{pattern: "/cliservice", access: users, protocol: "hive", handler: s.sql.hive.Handler(), refuse: hive.Refuse},
 		{pattern: "/cliservice/", access: users, protocol: "hive", handler: s.sql.hive.Handler(), refuse: hive.Refuse},
 		{pattern: drpc.Prefix, asSent: true, access: users, protocol: "drpc", handler: calls, refuse: drpc.Refuse},
 		{pattern: iceberg.Prefix + "/", asSent: true, access: users, protocol: "iceberg", handler: s.sql.iceberg, refuse: iceberg.Refuse},
 	}
-	return append(routes, s.ringRoutes()...)
+	for _, r := range s.api().Routes() {
+		who := users
+		if r.AdminsOnly {
+			who = admins
+		}
+		routes = append(routes, apiRoute(r.Pattern, who, r.Handler))
+	}
+	return routes
 }
 
 // router serves routes, each behind its guard.

@@ -18,8 +18,11 @@ import (
 
 	"github.com/inari/inari/internal/cluster"
 	"github.com/inari/inari/internal/config"
+	"github.com/inari/inari/internal/engine/spark"
+	"github.com/inari/inari/internal/frontend/flight"
 	"github.com/inari/inari/internal/peer"
 	"github.com/inari/inari/internal/policy"
+	"github.com/inari/inari/internal/query"
 )
 
 // farewell is how long clients have to take their last replies once the work has ended.
@@ -32,7 +35,12 @@ type Server struct {
 	log     *slog.Logger
 
 	security
+	monitoring
+	reloading
 	policy    *policy.Keeper // set by buildSQL
+	routing   query.Spark    // likewise
+	iceberg   *spark.Iceberg // likewise, if Spark has it
+	flight    *flight.Server // likewise
 	listeners map[Protocol][]net.Listener
 	node      *cluster.Node
 	peers     *peer.Pool
@@ -67,7 +75,7 @@ func Start(ctx context.Context, c config.Config, version string, log *slog.Logge
 }
 
 func newServer(c config.Config, version string, log *slog.Logger) *Server {
-	return &Server{config: c, version: version, log: log, listeners: map[Protocol][]net.Listener{}, failed: make(chan error, 1), stopping: make(chan struct{})}
+	return &Server{config: c, reloading: reloading{given: c}, version: version, log: log, listeners: map[Protocol][]net.Listener{}, failed: make(chan error, 1), stopping: make(chan struct{})}
 }
 
 func (s *Server) start(ctx context.Context) error {
@@ -120,6 +128,7 @@ func (s *Server) build(ctx context.Context) error {
 	if err := s.buildSQL(ctx); err != nil {
 		return err
 	}
+	s.watchParts()
 	s.buildHTTP()
 	return nil
 }

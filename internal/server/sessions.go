@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/inari/inari/internal/config"
+	"github.com/inari/inari/internal/frontend/flight"
 	"github.com/inari/inari/internal/frontend/hive"
 	"github.com/inari/inari/internal/identity"
 	"github.com/inari/inari/internal/session"
@@ -18,7 +19,7 @@ var sessionLimits = []string{
 	"session.max_operations", "session.spool", "session.total_spool",
 }
 
-// buildSessions starts the sessions, and the front end that serves them.
+// buildSessions starts the sessions, and serves them by HiveServer2 and Flight SQL.
 func (s *Server) buildSessions(backend session.Backend) (*session.Manager, *hive.Server) {
 	sessions := session.NewManager(backend, s.sessionConfig(s.config.Session))
 	s.closers = append(s.closers, sessions.Close)
@@ -45,6 +46,10 @@ func (s *Server) buildSessions(backend session.Backend) (*session.Manager, *hive
 	s.onDrain(front.Drain)
 	s.onReload(func(c config.Config) { front.SetLimits(int(c.Hive.MaxRequest), int(c.Hive.MaxConnections)) }, "hive.max_request", "hive.max_connections")
 	s.frontEnds = append(s.frontEnds, frontEnd{Hive, front.Serve, front.Shutdown})
+	s.flight = flight.Register(s.grpc, sessions, flight.Config{
+		Version: s.version, SignIn: s.signInToGRPC(flight.Protocol), KeepSessionsOnDisconnect: !s.config.Session.CloseOnDisconnect,
+		Node: s.node, Peers: s.peers, Logger: s.log,
+	})
 	return sessions, front
 }
 
@@ -71,6 +76,7 @@ func (s *Server) sessionConfig(c config.Session) session.Config {
 		MaxOperations:        int(c.MaxOperations),
 		SpoolBytes:           int64(c.Spool),
 		TotalSpoolBytes:      int64(c.TotalSpool),
+		Ended:                s.statementEnded,
 		Logger:               s.log,
 	}
 }

@@ -17,7 +17,7 @@ var engineTypes = map[config.EngineType]setting.Type{"duckdb": setting.DuckDB, "
 // prepareSpark finds what Spark can do here, and adds Iceberg to the settings that launch it.
 func (s *Server) prepareSpark() query.Spark {
 	c := s.config.Spark
-	routing := query.Spark{Allowed: s.config.Session.Allowed, MaxScan: int64(s.config.Engine.AutoMaxScan), OwnCatalog: c.Catalog == "own"}
+	routing := query.Spark{MaxScan: int64(s.config.Engine.AutoMaxScan), OwnCatalog: c.Catalog == "own"}
 	if routing.OwnCatalog && s.auth.Enabled() {
 		s.log.Warn("with spark.catalog: own, every user's text reaches Spark, and can read whatever this account can; see docs/security.md")
 	}
@@ -63,14 +63,15 @@ func (s *Server) prepareSpark() query.Spark {
 func (s *Server) addIceberg(runtime spark.Iceberg) {
 	// Iceberg's extensions put their own parser before Spark's, which a site with its own catalog has not asked for.
 	runtime.Extensions = s.config.Spark.Catalog != "own"
-	eachUser := func(layers map[string]map[string]string) map[string]map[string]string {
-		layers = maps.Clone(layers)
-		for user, layer := range layers {
-			layers[user] = runtime.AddTo(layer, false)
-		}
-		return layers
+	s.iceberg = &runtime // which queryConfig adds to the sessions' layers
+	c := &s.config.Spark
+	c.Conf, c.UserConf = runtime.AddTo(c.Conf, true), s.addIcebergToEach(c.UserConf)
+}
+
+func (s *Server) addIcebergToEach(layers map[string]map[string]string) map[string]map[string]string {
+	layers = maps.Clone(layers)
+	for user, layer := range layers {
+		layers[user] = s.iceberg.AddTo(layer, false)
 	}
-	c := &s.config
-	c.Spark.Conf, c.Spark.UserConf = runtime.AddTo(c.Spark.Conf, true), eachUser(c.Spark.UserConf)
-	c.Session.Defaults, c.Session.UserDefaults = runtime.AddTo(c.Session.Defaults, false), eachUser(c.Session.UserDefaults)
+	return layers
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inari/inari/internal/catalog"
@@ -29,6 +30,7 @@ const spillFolder = "_spill"
 // sqlService is the parts that answer SQL.
 type sqlService struct {
 	engines  *fleet.Fleet
+	queries  *query.Service
 	sessions *session.Manager
 	hive     *hive.Server
 	iceberg  http.Handler
@@ -48,32 +50,38 @@ func (s *Server) buildSQL(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	routing := s.prepareSpark()
+	s.buildMonitoring(db)
+	s.routing = s.prepareSpark()
 	engines, err := s.startEngines(files.Folders(), tables)
 	if err != nil {
 		return err
 	}
 	s.closers = append(s.closers, engines.Close)
 
-	level, err := engine.ParseShareLevel(string(s.config.Engine.ShareLevel))
+	queries, err := query.New(catalog.New(files, tables).WithViews(views.New(db)), engines, s.queryConfig(s.config.Session))
 	if err != nil {
 		return err
 	}
-	c := s.config.Session
-	queries, err := query.New(catalog.New(files, tables).WithViews(views.New(db)), engines, query.Config{
-		ShareLevel: level, Defaults: c.Defaults, UserDefaults: c.UserDefaults, Restricted: c.Restricted,
-		EngineType: engineTypes[s.config.Engine.Type], Spark: routing, Keeper: s.policy, Audit: s.audit,
-	})
-	if err != nil {
-		return err
-	}
+	s.onReload(func(config.Config) {}, "session.defaults", "session.user_defaults", "session.restricted", "session.allowed") // which Reload applies first
 	endpoints, err := s.openEndpoints(ctx, db, queries)
 	if err != nil {
 		return err
 	}
 	sessions, front := s.buildSessions(queries.Backend(endpoints))
-	s.sql = &sqlService{engines, sessions, front, iceberg.NewHandler(iceberg.Config{Warehouse: tables, Lake: files, Policy: s.policy, Audit: s.audit, Log: s.log})}
+	s.sql = &sqlService{engines, queries, sessions, front, iceberg.NewHandler(iceberg.Config{Warehouse: tables, Lake: files, Policy: s.policy, Audit: s.audit, Log: s.log})}
 	return nil
+}
+
+func (s *Server) queryConfig(c config.Session) query.Config {
+	routing := s.routing
+	if routing.Allowed = c.Allowed; s.iceberg != nil {
+		c.Defaults, c.UserDefaults = s.iceberg.AddTo(c.Defaults, false), s.addIcebergToEach(c.UserDefaults)
+	}
+	return query.Config{
+		ShareLevel: engine.ShareLevel(strings.ToUpper(string(s.config.Engine.ShareLevel))),
+		Defaults:   c.Defaults, UserDefaults: c.UserDefaults, Restricted: c.Restricted,
+		EngineType: engineTypes[s.config.Engine.Type], Spark: routing, Keeper: s.policy, Audit: s.audit,
+	}
 }
 
 // drain returns when the statements under way, other nodes' too, have finished, or ctx ends.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inari/inari/internal/engine"
 	"github.com/inari/inari/internal/identity"
+	"github.com/inari/inari/internal/sql/syntax"
 	"github.com/inari/inari/internal/sql/types"
 )
 
@@ -52,16 +53,22 @@ type Description struct {
 	Engine   string // the share key, whether or not that engine runs
 }
 
-// Work is a Statement, a Metadata call or a Launch.
+// Work is a Statement, a Preview, a Metadata call or a Launch.
 type Work interface{ work() }
 
 // Statement is SQL to run.
 type Statement struct {
 	SQL     string
 	Overlay map[string]string // settings for this statement alone
+	// Arguments holds the values of its parameters: one row or, for INSERT … VALUES, any number.
+	Arguments [][]syntax.ParameterValue
 	// Timeout bounds the time spent working, not that spent waiting for the
 	// client to fetch. The shorter of it and Config.QueryTimeout holds.
 	Timeout time.Duration
+
+	Verbatim bool // "${…}" is not a variable
+	// Form is the front end's own note of how it is to send the result.
+	Form string
 
 	// NamesOnly makes SHOW TABLES and SHOW VIEWS answer as Hive does, with one
 	// column. SQLAlchemy and Superset take the names from the first.
@@ -73,6 +80,9 @@ type Statement struct {
 	// does. Python's drivers spell such parameters in no other way.
 	DatesAsStrings bool
 }
+
+// Preview asks for a statement's Schema, and changes nothing. Its result has no rows.
+type Preview struct{ SQL string }
 
 // Metadata is one of JDBC's catalog calls. The names are LIKE patterns, in which
 // ".*" also means anything; an empty one matches all.
@@ -103,12 +113,17 @@ type Launch struct{}
 
 func (Launch) work()    {}
 func (Statement) work() {}
+func (Preview) work()   {}
 func (Metadata) work()  {}
 
 // Reporter hears how work is going. Its methods do not wait for the client.
 type Reporter interface {
 	// Log adds a line to the operation's log, which the client can read.
 	Log(line string)
+	// Show gives the statement as others may see it. If that hides a secret, they see only the class of its error.
+	Show(statement string, hidesSecret bool)
+	// RunsOn names the engine that the work has gone to.
+	RunsOn(key engine.Key)
 	// Progress says what fraction is done, from 0 to 1.
 	Progress(fraction float64)
 	// Commit runs the step that makes the work take effect, unless the work has been stopped.
@@ -121,6 +136,11 @@ type Schema struct {
 	// Columns is never empty: a command has one, "Result", and no rows.
 	Columns []types.Field
 	Zone    *time.Location // in which to show TIMESTAMP values
+
+	Command bool   // the statement is run for its effect
+	Changed *int64 // how many rows a command wrote or removed, if that is known
+	// Parameters has, for a Preview, the type that suits each "?".
+	Parameters []types.Type
 }
 
 // Result is work that has started well.

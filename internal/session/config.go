@@ -32,6 +32,9 @@ type Config struct {
 	// sixteenth of SpoolBytes (128 MiB).
 	TotalSpoolBytes int64
 
+	// Ended hears of each Statement once its work has stopped. It must not block (nobody).
+	Ended func(OperationInfo)
+
 	Logger *slog.Logger   // (none)
 	Audit  audit.Recorder // hears of the requests that are turned away (none)
 }

@@ -22,11 +22,11 @@ var (
 
 // The wording of the next errors holds what stock clients look for.
 
-func noSession(h Handle) error {
+func MissingSession(h Handle) error {
 	return NoSession.New("Invalid SessionHandle %s: the session was closed, was idle too long, or never existed. Connect again.", h)
 }
 
-func noOperation(h Handle) error {
+func MissingOperation(h Handle) error {
 	return NoOperation.New("Invalid OperationHandle %s: the operation was closed, was idle too long, or never existed.", h)
 }
 

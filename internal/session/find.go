@@ -16,7 +16,7 @@ func (m *Manager) Session(h Handle, who identity.Identity) (*Session, error) {
 	case m.origin.restartedSince(h):
 		return nil, restarted(h)
 	case s == nil || !s.handle.admits(h) || !s.answersTo(who):
-		return nil, noSession(h)
+		return nil, MissingSession(h)
 	}
 	s.activity.touch()
 	return s, nil
@@ -33,9 +33,43 @@ func (m *Manager) Operation(h Handle, who identity.Identity) (*Operation, error)
 	case op == nil && closed:
 		return nil, shuttingDown() // for a client that was between two polls
 	case op == nil || !op.handle.admits(h) || !op.session.answersTo(who):
-		return nil, noOperation(h)
+		return nil, MissingOperation(h)
 	}
 	return op, nil
+}
+
+// Resume returns the open session that h names, to whoever holds its secret, and counts as a use of it.
+// It is for a front end that hands a signed-in client the handle in place of its credentials.
+func (m *Manager) Resume(h Handle) (*Session, error) {
+	s, err := m.SessionByID(h.ID)
+	if err != nil {
+		return nil, err
+	}
+	return m.Session(h, s.owner)
+}
+
+// SessionByID finds an open session by what listings show. The caller decides who may have it.
+func (m *Manager) SessionByID(id [16]byte) (*Session, error) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	if s := m.sessions[id]; s != nil {
+		return s, nil
+	} else if h := (Handle{ID: id}); m.origin.restartedSince(h) {
+		return nil, restarted(h)
+	}
+	return nil, MissingSession(Handle{ID: id})
+}
+
+// OperationByID is SessionByID for an operation.
+func (m *Manager) OperationByID(id [16]byte) (*Operation, error) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	if op := m.operations[id]; op != nil {
+		return op, nil
+	} else if h := (Handle{ID: id}); m.origin.restartedSince(h) {
+		return nil, restarted(h)
+	}
+	return nil, MissingOperation(Handle{ID: id})
 }
 
 // answersTo reports whether who signed in as the session's opener did. Whom the session acts

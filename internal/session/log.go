@@ -18,9 +18,7 @@ type operationLog struct {
 }
 
 func (l *operationLog) add(line string) {
-	if len(line) > maxLogLineBytes {
-		line = strings.ToValidUTF8(line[:maxLogLineBytes], "") + "..."
-	}
+	line = clip(line, maxLogLineBytes)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.lines) == maxLogLines {
@@ -38,4 +36,11 @@ func (l *operationLog) read(fromStart bool, limit int64) []string {
 	start := l.next
 	l.next += int(max(0, min(limit, int64(len(l.lines)-start))))
 	return l.lines[start:l.next:l.next]
+}
+
+func clip(text string, most int) string {
+	if len(text) > most {
+		return strings.ToValidUTF8(text[:most], "") + "..."
+	}
+	return text
 }

@@ -122,29 +122,6 @@ func (m *Manager) admit(s *Session) error {
 	return nil
 }
 
-// Info is a session as operators see it.
-type Info struct {
-	Description
-	ID                  string
-	RealUser            string // who signed in, which for a proxy is not the User
-	Address, Protocol   string
-	Opened              time.Time
-	Idle                time.Duration
-	Operations, Running int // open, and of those still at work
-}
-
-// List describes the open sessions, oldest first.
-func (m *Manager) List() []Info {
-	now := time.Now()
-	sessions := m.allSessions()
-	list := make([]Info, len(sessions))
-	for i, s := range sessions {
-		list[i] = s.info(now)
-	}
-	slices.SortFunc(list, func(a, b Info) int { return cmp.Or(a.Opened.Compare(b.Opened), cmp.Compare(a.ID, b.ID)) })
-	return list
-}
-
 // Drain refuses new sessions and operations, and waits until clients have had the
 // outcome of those under way. If ctx ends first it returns the cause. Sessions stay
 // open until Close.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
 )
 
 // How long a draining server waits for a silent client: to come for its answer (dbt
@@ -49,6 +51,9 @@ type Operation struct {
 	handle   Handle
 	cancel   context.CancelCauseFunc
 	settled  chan struct{} // closed when it ceases to be Running
+	begun    chan struct{} // closed once schema is set
+	form     string        // from its Statement
+	database string        // the session's, as it started
 	spool    *spool
 	log      operationLog
 	activity activity
@@ -56,7 +61,9 @@ type Operation struct {
 	mu        sync.Mutex
 	status    Status
 	schema    Schema
-	delivered bool // the client has had all there is to have
+	shown     shown
+	outcome   Status // how its work ended: a fault late in the result counts, and a later Close does not
+	delivered bool   // the client has had all there is to have
 	// committing is set from the start of a Reporter's Commit unless that fails.
 	// Meanwhile an abort waits in putOff.
 	committing bool
@@ -67,12 +74,14 @@ func newOperation(s *Session) (context.Context, *Operation) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	m := s.manager
 	op := &Operation{
-		session: s,
-		handle:  m.origin.newHandle(),
-		cancel:  cancel,
-		settled: make(chan struct{}),
-		spool:   newSpool(m.config.Load(), &m.spooled),
-		status:  Status{Started: time.Now()},
+		session:  s,
+		handle:   m.origin.newHandle(),
+		cancel:   cancel,
+		settled:  make(chan struct{}),
+		begun:    make(chan struct{}),
+		database: s.runner.Describe().Database,
+		spool:    newSpool(m.config.Load(), &m.spooled),
+		status:   Status{Started: time.Now()},
 	}
 	op.use(0)
 	return ctx, op
@@ -83,6 +92,9 @@ func (op *Operation) Handle() Handle { return op.handle }
 
 // Session returns the session that op belongs to.
 func (op *Operation) Session() *Session { return op.session }
+
+// Form returns the Form of its Statement.
+func (op *Operation) Form() string { return op.form }
 
 // Status returns at once, and costs next to nothing.
 func (op *Operation) Status() Status {
@@ -112,10 +124,50 @@ func (op *Operation) Schema(ctx context.Context) (Schema, error) {
 	case Running:
 		return Schema{}, context.Cause(ctx)
 	case Finished:
-		return op.schema, nil // fixed since it finished
+		return op.schema, nil // fixed since it began
 	default:
 		return Schema{}, status.Err
 	}
+}
+
+// EarlySchema describes the result as soon as it has begun, which may be long before its first rows.
+func (op *Operation) EarlySchema(ctx context.Context) (Schema, error) {
+	op.use(+1)
+	defer op.use(-1)
+	select {
+	case <-op.begun:
+		return op.schema, nil
+	case <-op.settled:
+		return op.Schema(ctx)
+	case <-ctx.Done():
+		return Schema{}, context.Cause(ctx)
+	}
+}
+
+// Stream hands send the result from its first row, as it comes, for as long as send wants more.
+// It returns nil only if send has had all that it wanted. A batch does not outlive the call of send.
+func (op *Operation) Stream(ctx context.Context, send func(arrow.RecordBatch) (more bool, err error)) error {
+	for from := int64(0); ; {
+		op.use(+1)
+		batch, err := op.spool.batchAt(ctx, from)
+		op.use(-1)
+		if batch == nil {
+			op.noteDelivered(ctx)
+			return err
+		}
+		from += batch.NumRows()
+		more, err := send(batch)
+		batch.Release()
+		if err != nil || !more {
+			return err
+		}
+	}
+}
+
+func (op *Operation) noteDelivered(ctx context.Context) {
+	op.mu.Lock()
+	defer op.mu.Unlock()
+	op.delivered = op.delivered || ctx.Err() == nil
 }
 
 // Fetch waits for up to maxRows rows. A page has fewer when the spool cannot hold
@@ -132,10 +184,8 @@ func (op *Operation) Fetch(ctx context.Context, o Orientation, maxRows int64) (P
 	}
 	page, err := op.spool.fetch(ctx, o, maxRows)
 	page.Schema = schema
-	if page.Rows == 0 && ctx.Err() == nil {
-		op.mu.Lock()
-		op.delivered = true
-		op.mu.Unlock()
+	if page.Rows == 0 {
+		op.noteDelivered(ctx)
 	}
 	return page, err
 }
@@ -179,9 +229,17 @@ func (op *Operation) abort(state State, cause error) {
 }
 
 func (op *Operation) stopLocked(state State, cause error) {
+	op.concludeLocked(state, cause)
 	op.settleLocked(state, cause)
 	op.spool.discard(cause)
 	op.cancel(cause)
+}
+
+// concludeLocked keeps the first end that the work comes to.
+func (op *Operation) concludeLocked(state State, err error) {
+	if op.outcome.State == Running {
+		op.outcome = Status{State: state, Err: err, Ended: time.Now()}
+	}
 }
 
 func (op *Operation) settleLocked(state State, err error) {
@@ -217,4 +275,4 @@ func (op *Operation) awaited() bool {
 type closedError struct{ handle Handle }
 
 func (e closedError) Error() string { return e.Unwrap().Error() }
-func (e closedError) Unwrap() error { return noOperation(e.handle) }
+func (e closedError) Unwrap() error { return MissingOperation(e.handle) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inari/inari/internal/identity"
@@ -23,6 +24,7 @@ type Session struct {
 	activity       activity
 
 	operations map[*Operation]struct{} // guarded by manager.mu; nil once closed
+	started    int                     // operations so far; likewise guarded
 }
 
 // Handle returns the handle to give the client.
@@ -30,6 +32,12 @@ func (s *Session) Handle() Handle { return s.handle }
 
 // User returns who the session acts as.
 func (s *Session) User() string { return s.user }
+
+// Owner returns who opened the session.
+func (s *Session) Owner() identity.Identity { return s.owner }
+
+// Protocol returns the Client.Protocol that the session was opened with.
+func (s *Session) Protocol() string { return s.protocol }
 
 // Version returns the Client.Version that the session was opened with.
 func (s *Session) Version() int { return s.version }
@@ -44,6 +52,14 @@ func (s *Session) Closed() bool {
 // Setting returns the session's value for a key, given without a prefix.
 func (s *Session) Setting(key string) (value string, ok bool) { return s.runner.Setting(key) }
 
+// Outlives reports whether the session is to stay open once its connection has ended: as it has chosen, or else byDefault.
+func (s *Session) Outlives(byDefault bool) bool {
+	if value, ok := s.Setting("kyuubi.session.close.on.disconnect"); ok {
+		return strings.EqualFold(value, "false")
+	}
+	return byDefault
+}
+
 // Start begins w and returns at once. Faults of the work itself are in the
 // operation's Status.
 func (s *Session) Start(w Work) (*Operation, error) {
@@ -56,6 +72,9 @@ func (s *Session) Start(w Work) (*Operation, error) {
 
 func (s *Session) start(w Work) (*Operation, error) {
 	ctx, op := newOperation(s)
+	if statement, ok := w.(Statement); ok {
+		op.form = statement.Form
+	}
 	m := s.manager
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -64,6 +83,7 @@ func (s *Session) start(w Work) (*Operation, error) {
 		return nil, err
 	}
 	s.operations[op] = struct{}{}
+	s.started++
 	m.operations[op.handle.ID] = op
 	m.workers.Go(func() { op.work(ctx, w) })
 	return op, nil
@@ -74,7 +94,7 @@ func (s *Session) checkRoomLocked() error {
 	case s.manager.draining:
 		return shuttingDown()
 	case s.operations == nil:
-		return noSession(s.handle)
+		return MissingSession(s.handle)
 	case len(s.operations) >= limit:
 		return sqlerr.LimitExceeded.New("The session has %d operations open, which is the limit. Close statements and cursors once they are read.", limit)
 	}
@@ -121,23 +141,4 @@ func (s *Session) openOperations() []*Operation {
 	s.manager.mu.RLock()
 	defer s.manager.mu.RUnlock()
 	return slices.Collect(maps.Keys(s.operations))
-}
-
-func (s *Session) info(now time.Time) Info {
-	info := Info{
-		Description: s.runner.Describe(),
-		ID:          s.handle.String(),
-		RealUser:    s.owner.RealUser(),
-		Address:     s.owner.Address,
-		Protocol:    s.protocol,
-		Opened:      s.opened,
-		Idle:        s.activity.idle(now),
-	}
-	for _, op := range s.openOperations() {
-		info.Operations++
-		if !op.spool.ended() {
-			info.Running++
-		}
-	}
-	return info
 }

@@ -160,16 +160,63 @@ func (s *spool) allowance() int64 {
 	return s.config.SpoolBytes
 }
 
-func (s *spool) fetch(ctx context.Context, o Orientation, rows int64) (Page, error) {
+// takeTurn locks the spool for one reader, who must then call endTurn.
+func (s *spool) takeTurn(ctx context.Context) error {
 	select {
 	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
+		s.mu.Lock()
+		return nil
 	case <-ctx.Done():
-		return Page{}, context.Cause(ctx)
+		return context.Cause(ctx)
 	}
+}
+
+func (s *spool) endTurn() {
+	wake(s.fetched)
+	s.mu.Unlock()
+	<-s.turn
+}
+
+// batchAt waits for the batch that starts at a row, and gives nil if there will be none.
+func (s *spool) batchAt(ctx context.Context, row int64) (arrow.RecordBatch, error) {
+	if err := s.takeTurn(ctx); err != nil {
+		return nil, err
+	}
+	defer s.endTurn()
+	if err := s.fillLocked(ctx, row, row+1); err != nil {
+		return nil, err
+	}
+	if row >= s.tail.row || s.err != nil && len(s.held) == 0 {
+		return nil, s.err
+	}
+	if err := s.checkHeldLocked(row); err != nil {
+		return nil, err
+	}
+	b := s.held[s.indexLocked(row)]
+	b.Retain()
+	s.pageStart, s.position = row, b.end.row
+	s.trimLocked()
+	return b.RecordBatch, nil
+}
+
+func (s *spool) checkHeldLocked(row int64) error {
+	if oldest := s.oldestLocked(); row < oldest {
+		return errRewind.New("Cannot go back to row %d: the result is streamed, and rows before %d are no longer held. Run the statement again.", row, oldest)
+	}
+	return nil
+}
+
+func (s *spool) rows() int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	defer wake(s.fetched)
+	return s.tail.row
+}
+
+func (s *spool) fetch(ctx context.Context, o Orientation, rows int64) (Page, error) {
+	if err := s.takeTurn(ctx); err != nil {
+		return Page{}, err
+	}
+	defer s.endTurn()
 
 	from := s.position
 	switch o {
@@ -186,8 +233,8 @@ func (s *spool) fetch(ctx context.Context, o Orientation, rows int64) (Page, err
 	if s.err != nil && (to > s.tail.row || len(s.held) == 0) {
 		return Page{}, s.err
 	}
-	if oldest := s.oldestLocked(); from < oldest {
-		return Page{}, errRewind.New("Cannot go back to row %d: the result is streamed, and rows before %d are no longer held. Run the statement again.", from, oldest)
+	if err := s.checkHeldLocked(from); err != nil {
+		return Page{}, err
 	}
 	page := s.pageLocked(from, min(to, s.tail.row))
 	s.pageStart, s.position = from, from+page.Rows

@@ -9,12 +9,16 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/inari/inari/internal/engine"
 	"github.com/inari/inari/internal/sql/sqlerr"
 )
 
 // work runs w and feeds its rows to the spool, on the operation's own goroutine.
 func (op *Operation) work(ctx context.Context, w Work) {
 	defer op.cancel(nil)
+	if _, ok := w.(Statement); ok {
+		defer op.announceEnd()
+	}
 	clock := op.startClock(w)
 	defer clock.pause()
 	defer func() {
@@ -22,27 +26,37 @@ func (op *Operation) work(ctx context.Context, w Work) {
 		if p := recover(); p != nil {
 			op.session.manager.log().Error("statement panicked",
 				"operation", op.handle.String(), "panic", p, "stack", string(debug.Stack()))
-			op.end(Schema{}, sqlerr.Internal.New("The statement hit a fault in Inari: %v. The server's log has the details.", p))
+			op.end(sqlerr.Internal.New("The statement hit a fault in Inari: %v. The server's log has the details.", p))
 		}
 	}()
 
 	result, err := op.session.runner.Run(ctx, w, reporter{op})
-	switch {
-	case err != nil:
-		op.end(Schema{}, err)
-	case result.Rows == nil:
-		op.end(result.Schema, nil)
-	default:
+	if err != nil {
+		op.end(err)
+		return
+	}
+	op.mu.Lock()
+	op.schema = result.Schema
+	op.mu.Unlock()
+	close(op.begun)
+	if result.Rows != nil {
 		defer result.Rows.Close()
-		op.end(result.Schema, op.stream(ctx, result, clock))
+		err = op.stream(ctx, result.Rows, clock)
+	}
+	op.end(err)
+}
+
+func (op *Operation) announceEnd() {
+	if ended := op.session.manager.config.Load().Ended; ended != nil {
+		ended(op.Info())
 	}
 }
 
 // stream leaves op Running until the spool is full. Told any sooner, a client would
 // wait in a fetch, where it sees no progress and where JDBC cannot cancel.
-func (op *Operation) stream(ctx context.Context, result *Result, clock *workClock) error {
+func (op *Operation) stream(ctx context.Context, rows engine.Rows, clock *workClock) error {
 	for {
-		batch, err := result.Rows.Next()
+		batch, err := rows.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -51,7 +65,7 @@ func (op *Operation) stream(ctx context.Context, result *Result, clock *workCloc
 		op.spool.add(batch)
 		if !op.spool.hasRoom() {
 			op.mu.Lock()
-			op.finishLocked(result.Schema)
+			op.finishLocked()
 			op.mu.Unlock()
 			clock.pause()
 			if err := op.spool.awaitRoom(ctx); err != nil {
@@ -63,7 +77,7 @@ func (op *Operation) stream(ctx context.Context, result *Result, clock *workCloc
 }
 
 // end records the outcome of the work, unless a cancel, timeout or close came first.
-func (op *Operation) end(schema Schema, err error) {
+func (op *Operation) end(err error) {
 	op.mu.Lock()
 	defer op.mu.Unlock()
 	if op.spool.ended() {
@@ -71,9 +85,11 @@ func (op *Operation) end(schema Schema, err error) {
 	}
 	if err == nil {
 		op.status.Progress = 1
-		op.finishLocked(schema)
+		op.concludeLocked(Finished, nil)
+		op.finishLocked()
 	} else {
 		err = asSQLError(err)
+		op.concludeLocked(Failed, err)
 		if sqlerr.Internal.Has(err) {
 			op.session.manager.log().Error("statement failed with an internal error",
 				"operation", op.handle.String(), "user", op.session.user)
@@ -85,9 +101,8 @@ func (op *Operation) end(schema Schema, err error) {
 	op.spool.end(err)
 }
 
-func (op *Operation) finishLocked(schema Schema) {
+func (op *Operation) finishLocked() {
 	if op.status.State == Running {
-		op.schema = schema
 		op.settleLocked(Finished, nil)
 	}
 }
@@ -138,6 +153,18 @@ type reporter struct{ op *Operation }
 
 func (r reporter) Log(line string) { r.op.log.add(line) }
 
+func (r reporter) Show(statement string, hidesSecret bool) {
+	r.op.mu.Lock()
+	defer r.op.mu.Unlock()
+	r.op.shown.statement, r.op.shown.hidesSecret = clip(statement, maxShownBytes), hidesSecret
+}
+
+func (r reporter) RunsOn(key engine.Key) {
+	r.op.mu.Lock()
+	defer r.op.mu.Unlock()
+	r.op.shown.engine = key
+}
+
 func (r reporter) Commit(step func() error) error {
 	op := r.op
 	op.mu.Lock()
@@ -150,6 +177,9 @@ func (r reporter) Commit(step func() error) error {
 	err := step()
 	op.mu.Lock()
 	defer op.mu.Unlock()
+	if err == nil && op.outcome.State == Closed {
+		op.outcome = Status{State: Finished, Ended: time.Now()} // nobody hears of it, but it has taken effect
+	}
 	if op.committing = err == nil; !op.committing && op.putOff != nil && op.status.State == Running {
 		op.putOff()
 	}

@@ -24,6 +24,7 @@ const (
 // A Value is what some files last held that made sense.
 type Value[T any] struct {
 	current atomic.Pointer[T]
+	refresh func() error
 	stop    func()
 }
 
@@ -31,6 +32,7 @@ type Value[T any] struct {
 // change to something that parse refuses, the value stays as it was and the log says why.
 func Files[T any](log *slog.Logger, parse func(contents [][]byte) (T, error), paths ...string) (*Value[T], error) {
 	v := &Value[T]{}
+	var loading sync.Mutex
 	load := func(s snapshot) error {
 		if s.err != nil {
 			return s.err
@@ -47,10 +49,26 @@ func Files[T any](log *slog.Logger, parse func(contents [][]byte) (T, error), pa
 	}
 
 	log = log.With("file", strings.Join(paths, ", "))
+	loaded := first // guarded by loading
+	reload := func(s snapshot) error {
+		loaded = s
+		err := load(s)
+		if err != nil {
+			log.Error("a changed file was refused, and what it held before still applies", "cause", err)
+		} else {
+			log.Info("reloaded")
+		}
+		return err
+	}
+	v.refresh = func() error {
+		loading.Lock()
+		defer loading.Unlock()
+		return reload(read(paths))
+	}
 	done := make(chan struct{})
 	var watching sync.WaitGroup
 	watching.Go(func() {
-		for loaded, seen := first, first; ; {
+		for seen := first; ; {
 			select {
 			case <-done:
 				return
@@ -58,15 +76,11 @@ func Files[T any](log *slog.Logger, parse func(contents [][]byte) (T, error), pa
 			}
 			// Only what two looks agree on is loaded, so that a file half written is not.
 			before := seen
-			if seen = read(paths); seen.equal(loaded) || !seen.equal(before) {
-				continue
+			loading.Lock()
+			if seen = read(paths); !seen.equal(loaded) && seen.equal(before) {
+				_ = reload(seen) // which has logged it
 			}
-			loaded = seen
-			if err := load(seen); err != nil {
-				log.Error("a changed file was refused, and what it held before still applies", "cause", err)
-			} else {
-				log.Info("reloaded")
-			}
+			loading.Unlock()
 		}
 	})
 	v.stop = sync.OnceFunc(func() { close(done); watching.Wait() })
@@ -86,6 +100,9 @@ func File[T any](log *slog.Logger, parse func(content []byte) (T, error), path s
 
 // Get costs one atomic load.
 func (v *Value[T]) Get() T { return *v.current.Load() }
+
+// Refresh parses the files now, whether or not they have changed, and logs the outcome.
+func (v *Value[T]) Refresh() error { return v.refresh() }
 
 // Close stops watching. It may be called twice, and on nil.
 func (v *Value[T]) Close() {

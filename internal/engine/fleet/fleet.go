@@ -104,6 +104,19 @@ func (f *Fleet) End(key engine.Key) { f.pool.End(key) }
 // SetMaxEngines changes this node's limit.
 func (f *Fleet) SetMaxEngines(n int) { f.pool.SetMaxEngines(n) }
 
+// Stop ends the engine that this node has for a key, without waiting. Its statements fail with
+// why or, if that is nil, finish first.
+func (f *Fleet) Stop(key engine.Key, why error) {
+	if why == nil {
+		f.pool.Retire(key)
+	} else {
+		f.pool.Evict(key, why)
+	}
+}
+
+// Local describes this node's engines.
+func (f *Fleet) Local() []engine.Info { return on(f.node.Self(), f.pool.List()) }
+
 // Count returns how many engines this node has, without the spares.
 func (f *Fleet) Count() int {
 	return len(slices.DeleteFunc(f.pool.List(), func(e engine.Info) bool { return e.Key == engine.Key{} }))

@@ -20,8 +20,8 @@ import (
 // The generated structs would need every value copied into a Go slice or string first.
 // This file writes the same bytes straight from Arrow.
 
-// appendFetchResult appends the result of a FetchResults call that returns page.
-func appendFetchResult(dst []byte, page session.Page) ([]byte, error) {
+// appendRowSetHead appends the result of a FetchResults call up to its columns. Three STOPs follow those.
+func appendRowSetHead(dst []byte, offset int64, columns int) []byte {
 	dst = appendField(dst, thrift.STRUCT, 0) // TFetchResultsResp
 
 	dst = appendField(dst, thrift.STRUCT, 1) // status
@@ -30,10 +30,15 @@ func appendFetchResult(dst []byte, page session.Page) ([]byte, error) {
 	// hasMoreRows is false on Spark and Kyuubi too: clients stop at an empty batch.
 	dst = append(appendField(dst, thrift.BOOL, 2), 0)
 
-	dst = appendField(dst, thrift.STRUCT, 3)                      // results
-	dst = appendI64(appendField(dst, thrift.I64, 1), page.Offset) // startRowOffset
-	dst = appendList(dst, 2, thrift.STRUCT, 0)                    // rows
-	dst = appendList(dst, 3, thrift.STRUCT, len(page.Columns))    // columns
+	dst = appendField(dst, thrift.STRUCT, 3)                 // results
+	dst = appendI64(appendField(dst, thrift.I64, 1), offset) // startRowOffset
+	dst = appendList(dst, 2, thrift.STRUCT, 0)               // rows
+	return appendList(dst, 3, thrift.STRUCT, columns)
+}
+
+// appendFetchResult appends the result of a FetchResults call that returns page.
+func appendFetchResult(dst []byte, page session.Page) ([]byte, error) {
+	dst = appendRowSetHead(dst, page.Offset, len(page.Columns))
 	for _, batch := range page.Batches {
 		if int(batch.NumCols()) != len(page.Columns) {
 			return nil, fmt.Errorf("a result of %d columns arrived with %d", len(page.Columns), batch.NumCols())

@@ -12,9 +12,8 @@ const launchKeys = "kyuubi.session.engine.launch."
 // offerLaunch starts Spark for Kyuubi's own driver, which shows the launch's log while it
 // connects. Other clients know of no such handle, and start Spark with their first statement.
 func offerLaunch(s *session.Session, reply map[string]string) {
-	_, isKyuubi := s.Setting("kyuubi.client.version")
 	kind, _ := s.Setting("kyuubi.engine.type")
-	if !isKyuubi || !strings.EqualFold(kind, "SPARK_SQL") {
+	if !isKyuubi(s) || !strings.EqualFold(kind, "SPARK_SQL") {
 		return
 	}
 	op, err := s.Start(session.Launch{})

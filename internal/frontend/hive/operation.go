@@ -46,6 +46,7 @@ func (c *caller) execute(ctx context.Context, request *hs.TExecuteStatementReq) 
 		SQL:                request.Statement,
 		Overlay:            request.ConfOverlay,
 		Timeout:            time.Duration(max(0, min(request.QueryTimeout, math.MaxInt32))) * time.Second,
+		Form:               formOf(s, request.ConfOverlay),
 		NamesOnly:          isPython(s) && reflectionListing.MatchString(request.Statement),
 		DescribeTablesOnly: isPython(s),
 		DatesAsStrings:     isPython(s),

@@ -3,8 +3,6 @@ package hive
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"log/slog"
 	"math"
 	"slices"
@@ -23,7 +21,6 @@ import (
 )
 
 const (
-	pieceBytes = 1 << 20
 	// errandTimeout bounds opening or closing a session on another node.
 	errandTimeout = 5 * time.Second
 	// A draining node waits this long for a silent connection whose session it passed on.
@@ -97,14 +94,8 @@ func (c *caller) ask(ctx context.Context, to cluster.Member, method string, requ
 		if err != nil {
 			return nil, err
 		}
-		piece := &sessionpb.Piece{Caller: encodeCaller(c.who), Disconnected: disconnected}
-		for piece.Data = range slices.Chunk(message, pieceBytes) {
-			if err := stream.Send(piece); errors.Is(err, io.EOF) {
-				break // the reply says why
-			} else if err != nil {
-				return nil, err
-			}
-			piece = new(sessionpb.Piece)
+		if err := sessionpb.Send(&sessionpb.Piece{Caller: sessionpb.CallerOf(c.who), Disconnected: disconnected}, message, stream.Send); err != nil {
+			return nil, err
 		}
 		reply, err := stream.CloseAndRecv()
 		return reply.GetData(), err

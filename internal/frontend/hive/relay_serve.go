@@ -7,7 +7,6 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/inari/inari/internal/identity"
 	"github.com/inari/inari/internal/wire"
 	"github.com/inari/inari/internal/wire/sessionpb"
 )
@@ -37,43 +36,12 @@ func (r relayService) Relay(stream sessionpb.Hive_RelayServer) (err error) {
 		return err
 	}
 	// Without a relay of its own, this caller cannot forward again.
-	c := &caller{sessions: s.sessions, who: decodeCaller(first.Caller)}
+	c := &caller{sessions: s.sessions, who: first.Caller.Identity()}
 	if first.Disconnected {
 		c.spare = s.outlivesConnection
 	}
 	room := s.buffers.Get().(*[]byte)
 	defer s.buffers.Put(room)
-	*room, _ = wire.Answer(stream.Context(), &pieces{stream, first.Data}, s.binary.Limits(), c.handle, *room) // the reply holds any error
+	*room, _ = wire.Answer(stream.Context(), sessionpb.Join(first, stream.Recv), s.binary.Limits(), c.handle, *room) // the reply holds any error
 	return stream.SendAndClose(&sessionpb.Reply{Data: *room})
-}
-
-// pieces reads a stream's data as one.
-type pieces struct {
-	stream sessionpb.Hive_RelayServer
-	unread []byte
-}
-
-func (p *pieces) Read(into []byte) (int, error) {
-	for len(p.unread) == 0 {
-		piece, err := p.stream.Recv()
-		if err != nil {
-			return 0, err
-		}
-		p.unread = piece.Data
-	}
-	n := copy(into, p.unread)
-	p.unread = p.unread[n:]
-	return n, nil
-}
-
-// encodeCaller mends a name that is only claimed, since Protocol Buffers carry nothing but UTF-8.
-func encodeCaller(who identity.Identity) *sessionpb.Caller {
-	if who.Method == identity.Unchecked {
-		who.User = validText(who.User)
-	}
-	return &sessionpb.Caller{User: who.User, Real: who.Real, Method: string(who.Method), Groups: who.Groups, Address: who.Address}
-}
-
-func decodeCaller(c *sessionpb.Caller) identity.Identity {
-	return identity.Identity{User: c.GetUser(), Real: c.GetReal(), Method: identity.Method(c.GetMethod()), Groups: c.GetGroups(), Address: c.GetAddress()}
 }

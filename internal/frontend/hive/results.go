@@ -9,6 +9,7 @@ import (
 	"github.com/inari/inari/internal/sql/sqlerr"
 	"github.com/inari/inari/internal/sql/types"
 	"github.com/inari/inari/internal/wire"
+	"github.com/inari/inari/internal/wire/hiveterms"
 )
 
 // What a fetch asks for.
@@ -17,32 +18,9 @@ const (
 	fetchLog  = 1
 )
 
-var typeIDs = [...]hs.TTypeId{
-	types.Null:         hs.TTypeId_NULL_TYPE,
-	types.Boolean:      hs.TTypeId_BOOLEAN_TYPE,
-	types.TinyInt:      hs.TTypeId_TINYINT_TYPE,
-	types.SmallInt:     hs.TTypeId_SMALLINT_TYPE,
-	types.Int:          hs.TTypeId_INT_TYPE,
-	types.BigInt:       hs.TTypeId_BIGINT_TYPE,
-	types.Decimal:      hs.TTypeId_DECIMAL_TYPE,
-	types.Float:        hs.TTypeId_FLOAT_TYPE,
-	types.Double:       hs.TTypeId_DOUBLE_TYPE,
-	types.String:       hs.TTypeId_STRING_TYPE,
-	types.Binary:       hs.TTypeId_BINARY_TYPE,
-	types.Date:         hs.TTypeId_DATE_TYPE,
-	types.TimestampNTZ: hs.TTypeId_TIMESTAMP_TYPE,
-	types.Timestamp:    hs.TTypeId_TIMESTAMP_TYPE,
-	types.YearMonth:    hs.TTypeId_INTERVAL_YEAR_MONTH_TYPE,
-	types.DayTime:      hs.TTypeId_INTERVAL_DAY_TIME_TYPE,
-	types.Calendar:     hs.TTypeId_STRING_TYPE,
-	types.Array:        hs.TTypeId_ARRAY_TYPE,
-	types.Map:          hs.TTypeId_MAP_TYPE,
-	types.Struct:       hs.TTypeId_STRUCT_TYPE,
-}
-
 // describeType gives even a nested type as one primitive entry, which is all that clients read.
 func describeType(t types.Type, version hs.TProtocolVersion) *hs.TTypeDesc {
-	entry := &hs.TPrimitiveTypeEntry{Type: typeIDs[t.Kind]}
+	entry := &hs.TPrimitiveTypeEntry{Type: hiveterms.TypeID(t.Kind)}
 	switch {
 	case t.Kind == types.Decimal:
 		entry.TypeQualifiers = &hs.TTypeQualifiers{Qualifiers: map[string]*hs.TTypeQualifierValue{
@@ -73,7 +51,11 @@ func (c *caller) getResultSetMetadata(ctx context.Context, request *hs.TGetResul
 			Comment:    new(""),
 		}
 	}
-	return &hs.TGetResultSetMetadataResp{Status: statusOf(nil), Schema: &hs.TTableSchema{Columns: columns}}
+	response := &hs.TGetResultSetMetadataResp{Status: statusOf(nil), Schema: &hs.TTableSchema{Columns: columns}}
+	if op.Form() != "" {
+		announceArrow(response, schema, op.Form())
+	}
+	return response
 }
 
 func (c *caller) fetchResults(ctx context.Context, call *wire.Call) error {
@@ -103,7 +85,12 @@ func (c *caller) fetch(ctx context.Context, call *wire.Call, request *hs.TFetchR
 			return err
 		}
 		defer page.Release()
-		err = call.ReplyBytes(ctx, func(dst []byte) ([]byte, error) { return appendFetchResult(dst, page) })
+		err = call.ReplyBytes(ctx, func(dst []byte) ([]byte, error) {
+			if op.Form() != "" {
+				return appendArrowResult(dst, page, op.Form())
+			}
+			return appendFetchResult(dst, page)
+		})
 		if err != nil {
 			op.Close() // or the next fetch would carry on past the rows that were lost
 		}

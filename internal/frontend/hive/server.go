@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,12 +17,8 @@ import (
 	"github.com/inari/inari/internal/wire"
 )
 
-const (
-	// impyla connects at once but says nothing until its first cursor.
-	silenceTimeout = 10 * time.Minute
-
-	closeOnDisconnectKey = "kyuubi.session.close.on.disconnect"
-)
+// impyla connects at once but says nothing until its first cursor.
+const silenceTimeout = 10 * time.Minute
 
 // Config sets a Server's limits. A zero field takes the default in parentheses.
 type Config struct {
@@ -107,10 +102,7 @@ func (s *Server) serveConn(conn *wire.Conn) {
 }
 
 func (s *Server) outlivesConnection(opened *session.Session) bool {
-	if value, ok := opened.Setting(closeOnDisconnectKey); ok {
-		return strings.EqualFold(value, "false")
-	}
-	return s.config.KeepSessionsOnDisconnect
+	return opened.Outlives(s.config.KeepSessionsOnDisconnect)
 }
 
 // caller is a binary connection, one HTTP request or one forwarded call. It makes one call at a time.

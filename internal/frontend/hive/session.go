@@ -25,6 +25,11 @@ func versionOf(s *session.Session) hs.TProtocolVersion { return hs.TProtocolVers
 
 func isPython(s *session.Session) bool { return versionOf(s) == oldestVersion }
 
+func isKyuubi(s *session.Session) bool {
+	_, named := s.Setting("kyuubi.client.version")
+	return named
+}
+
 func (c *caller) openSession(ctx context.Context, request *hs.TOpenSessionReq) *hs.TOpenSessionResp {
 	version := min(request.ClientProtocol, newestVersion)
 	if version < oldestVersion {

@@ -2,8 +2,11 @@ package rest
 
 import (
 	"cmp"
+	"context"
 	"net/http"
+	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/inari/inari/internal/engine"
 	"github.com/inari/inari/internal/engine/fleet"
@@ -44,41 +47,51 @@ func engineAttributes(e engine.Info) map[string]string {
 	return attributes
 }
 
-// ListEngines serves EnginesPath.
-func (a API) ListEngines(w http.ResponseWriter, r *http.Request) {
-	viewer, ok := a.viewerOf(w, r)
-	if !ok {
-		return
+// engineIDs is by share key.
+func (a *API) engineIDs() map[string]string {
+	ids := map[string]string{}
+	for _, e := range a.Engines.List() {
+		ids[e.Key.String()] = engineID(e)
 	}
+	return ids
+}
+
+// chosenEngines gives those that the viewer sees and that pass the filters.
+func (a *API) chosenEngines(w http.ResponseWriter, r *http.Request, v viewer, filters url.Values) (chosen []engine.Info) {
 	// A session's own engine is named after the session.
 	mine := map[string]bool{}
-	if !viewer.admin {
-		for _, s := range a.allSessions(w, r) {
-			mine[s.Identifier] = viewer.sees(s)
+	if !v.admin {
+		for _, s := range a.visibleSessions(w, r, v) {
+			mine[s.Identifier] = true
 		}
 	}
-	query := r.URL.Query()
-	user := cmp.Or(query.Get("proxyUser"), query.Get("hive.server2.proxy.user"))
-	list := []Engine{}
+	user, key := cmp.Or(filters.Get("proxyUser"), filters.Get("hive.server2.proxy.user")), filters.Get("namespace")
 	for _, e := range a.Engines.List() {
 		if e.State == fleet.Silent {
 			w.Header().Add(UnreachableHeader, e.Node)
 		}
-		sees := viewer.admin || e.Key.Level == engine.User && e.Key.Owner == viewer.user || e.Key.Level == engine.Connection && mine[e.Key.Owner]
-		if !sees || e.Key == (engine.Key{}) && query.Get("spares") != "true" ||
-			user != "" && user != e.Key.Owner ||
-			!admits(query.Get("type"), e.Key.Type.String()) ||
-			!admits(query.Get("sharelevel"), string(e.Key.Level)) ||
-			!admits(query.Get("subdomain"), e.Key.Subdomain) {
-			continue
+		sees := v.admin || e.Key.Level == engine.User && e.Key.Owner == v.User || e.Key.Level == engine.Connection && mine[e.Key.Owner]
+		if sees && (e.Key != engine.Key{} || filters.Get("spares") == "true") &&
+			(user == "" || user == e.Key.Owner) && (key == "" || key == e.Key.String()) &&
+			admits(filters.Get("type"), e.Key.Type.String()) &&
+			admits(filters.Get("sharelevel"), string(e.Key.Level)) &&
+			admits(filters.Get("subdomain"), e.Key.Subdomain) {
+			chosen = append(chosen, e)
 		}
+	}
+	return chosen
+}
+
+func (a *API) listEngines(w http.ResponseWriter, r *http.Request, v viewer) error {
+	list := []Engine{}
+	for _, e := range a.chosenEngines(w, r, v, r.URL.Query()) {
 		list = append(list, Engine{
 			Version:     a.Version,
 			User:        e.Key.Owner,
 			EngineType:  e.Key.Type.String(),
 			ShareLevel:  string(e.Key.Level),
 			Subdomain:   e.Key.Subdomain,
-			Instance:    a.instanceAt(e.Node),
+			Instance:    cmp.Or(a.memberAt(e.Node).HTTP, e.Node),
 			Node:        e.Node,
 			Namespace:   e.Key.String(),
 			Attributes:  engineAttributes(e),
@@ -89,5 +102,45 @@ func (a API) ListEngines(w http.ResponseWriter, r *http.Request) {
 			MemoryLimit: e.MemoryLimit,
 		})
 	}
-	Reply(w, list)
+	return reply(w, list)
+}
+
+// stopEngines takes Kyuubi's defaults for what is not said: the caller's own engine, in the default subdomain.
+func (a *API) stopEngines(w http.ResponseWriter, r *http.Request, v viewer) error {
+	filters := r.URL.Query()
+	filters.Del("spares")
+	if filters.Get("namespace") == "" {
+		filters.Set("sharelevel", cmp.Or(filters.Get("sharelevel"), string(engine.User)))
+		filters.Set("subdomain", cmp.Or(filters.Get("subdomain"), "default"))
+		if admits(filters.Get("sharelevel"), string(engine.User)) {
+			filters.Set("proxyUser", cmp.Or(filters.Get("proxyUser"), filters.Get("hive.server2.proxy.user"), v.User))
+		}
+	}
+	var why error
+	if admits(cmp.Or(filters.Get("kill"), "false"), "true") {
+		why = engine.Died.New("The engine was stopped by %s. Run the statement again to start another.", v.RealUser())
+	}
+	var report strings.Builder
+	for _, e := range a.chosenEngines(w, r, v, filters) {
+		if e.Node == a.Node.Self().Host {
+			a.Engines.Stop(e.Key, why)
+			a.recordStop(r, v, e.Key.String())
+		} else if isRelayed(r) {
+			continue
+		} else if err := a.stopElsewhere(r.Context(), v, e, why != nil); err != nil {
+			return err
+		}
+		report.WriteString("Engine " + e.Key.String() + " is deleted successfully.\n")
+	}
+	return replyText(w, "%s", report.String())
+}
+
+func (a *API) stopElsewhere(ctx context.Context, v viewer, e engine.Info, kill bool) error {
+	ctx, cancel := context.WithTimeout(ctx, 3*answerWithin) // it lists the engines too
+	defer cancel()
+	query := url.Values{"namespace": {e.Key.String()}, "kill": {strconv.FormatBool(kill)}}
+	if head, _, err := a.ask(ctx, a.memberAt(e.Node), v, http.MethodDelete, EnginesPath+"?"+query.Encode(), nil); err != nil || head.Status != http.StatusOK {
+		return refusal(http.StatusServiceUnavailable, "the node %s did not stop the engine %s", e.Node, e.Key)
+	}
+	return nil
 }

@@ -65,8 +65,8 @@ type RingChange struct {
 	Tokens []string `json:"tokens,omitempty"` // of a move
 }
 
-// RingAPI shows and changes the ring.
-type RingAPI struct{ Node *cluster.Node }
+// ringAPI shows and changes the ring.
+type ringAPI struct{ Node *cluster.Node }
 
 func ringMember(m cluster.Member) RingMember {
 	member := RingMember{ID: cluster.FormatID(m.ID), Addresses: m.Addresses, Up: m.Up, State: m.State}
@@ -80,7 +80,7 @@ func ringMember(m cluster.Member) RingMember {
 }
 
 // Show serves GET RingPath.
-func (a RingAPI) Show(w http.ResponseWriter, r *http.Request) {
+func (a ringAPI) Show(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), loadsTimeout)
 	defer cancel()
 	loads, view := a.Node.Loads(ctx), a.Node.View()
@@ -100,7 +100,7 @@ func (a RingAPI) Show(w http.ResponseWriter, r *http.Request) {
 }
 
 // Owner serves RingOwnerPath.
-func (a RingAPI) Owner(w http.ResponseWriter, r *http.Request) {
+func (a ringAPI) Owner(w http.ResponseWriter, r *http.Request) {
 	view, key := a.Node.View(), r.URL.Query().Get("key")
 	token, err := view.Partitioner().Token(key)
 	owner, found := view.Owner(key)
@@ -117,7 +117,7 @@ func (a RingAPI) Owner(w http.ResponseWriter, r *http.Request) {
 }
 
 // Range serves RingRangePath.
-func (a RingAPI) Range(w http.ResponseWriter, r *http.Request) {
+func (a ringAPI) Range(w http.ResponseWriter, r *http.Request) {
 	holders, err := a.Node.View().Range(r.URL.Query().Get("first"), r.URL.Query().Get("last"))
 	if err != nil {
 		Refuse(w, http.StatusBadRequest, err)
@@ -131,25 +131,25 @@ func (a RingAPI) Range(w http.ResponseWriter, r *http.Request) {
 }
 
 // Move serves RingMovePath.
-func (a RingAPI) Move(w http.ResponseWriter, r *http.Request) {
+func (a ringAPI) Move(w http.ResponseWriter, r *http.Request) {
 	var c RingChange
 	a.change(w, r, &c, func() error { return a.Node.Move(r.Context(), c.Node, c.Tokens) })
 }
 
 // Decommission serves RingDecommissionPath.
-func (a RingAPI) Decommission(w http.ResponseWriter, r *http.Request) {
+func (a ringAPI) Decommission(w http.ResponseWriter, r *http.Request) {
 	var c RingChange
 	a.change(w, r, &c, func() error { return a.Node.Decommission(r.Context(), c.Node) })
 }
 
 // Remove serves RingRemovePath.
-func (a RingAPI) Remove(w http.ResponseWriter, r *http.Request) {
+func (a ringAPI) Remove(w http.ResponseWriter, r *http.Request) {
 	var c RingChange
 	a.change(w, r, &c, func() error { return a.Node.Remove(r.Context(), c.Node) })
 }
 
 // Restore serves PUT RingPath.
-func (a RingAPI) Restore(w http.ResponseWriter, r *http.Request) {
+func (a ringAPI) Restore(w http.ResponseWriter, r *http.Request) {
 	var backup Ring
 	a.change(w, r, &backup, func() error {
 		if backup.Format != ringFormat || len(backup.Members) == 0 {
@@ -168,7 +168,7 @@ func (a RingAPI) Restore(w http.ResponseWriter, r *http.Request) {
 }
 
 // change refuses an unknown field, since a misspelt "node" would mean this node.
-func (a RingAPI) change(w http.ResponseWriter, r *http.Request, body any, apply func() error) {
+func (a ringAPI) change(w http.ResponseWriter, r *http.Request, body any, apply func() error) {
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRingBytes))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(body); err != nil {

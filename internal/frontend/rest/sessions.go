@@ -1,86 +1,105 @@
 package rest
 
 import (
-	"cmp"
 	"net/http"
-	"slices"
-	"strings"
-	"time"
+	"strconv"
+
+	hs "github.com/beltran/gohive/hiveserver"
+
+	"github.com/inari/inari/internal/session"
+	"github.com/inari/inari/internal/wire/hiveterms"
 )
 
-const sessionType = "INTERACTIVE"
+// object is a reply that nothing in Inari reads back. openapi.yaml gives its fields.
+type object = map[string]any
 
-// Session is Kyuubi's SessionData. Times are in milliseconds.
-type Session struct {
-	Identifier      string            `json:"identifier"`
-	RemoteID        string            `json:"remoteId"`
-	User            string            `json:"user"`
-	IPAddr          string            `json:"ipAddr"`
-	Conf            map[string]string `json:"conf"` // always empty, since settings may hold secrets
-	CreateTime      int64             `json:"createTime"`
-	Duration        int64             `json:"duration"` // from opening to the last use
-	IdleTime        int64             `json:"idleTime"`
-	Exception       string            `json:"exception"`
-	SessionType     string            `json:"sessionType"`
-	KyuubiInstance  string            `json:"kyuubiInstance"`
-	EngineID        string            `json:"engineId"`   // empty unless the engine is running
-	EngineName      string            `json:"engineName"` // its share key
-	EngineURL       string            `json:"engineUrl"`
-	SessionName     string            `json:"sessionName"`
-	TotalOperations int               `json:"totalOperations"`
-
-	// Kyuubi lacks these, and its clients ignore what they do not know.
-	Node              string `json:"node"`     // the host of the node that holds it
-	RealUser          string `json:"realUser"` // who signed in
-	Protocol          string `json:"protocol"`
-	Database          string `json:"database"`
-	RunningOperations int    `json:"runningOperations"`
+func (a *API) openSession(w http.ResponseWriter, r *http.Request, v viewer) error {
+	var request struct {
+		Configs map[string]string `json:"configs"`
+	}
+	if err := decode(w, r, &request, false); err != nil {
+		return err
+	}
+	s, err := a.Sessions.Open(r.Context(), session.Client{Identity: v.Identity, Protocol: Protocol, Settings: request.Configs})
+	if err != nil {
+		return err
+	}
+	return reply(w, object{"identifier": s.Handle().String(), "kyuubiInstance": a.instance()})
 }
 
-// ListSessions serves SessionsPath.
-func (a API) ListSessions(w http.ResponseWriter, r *http.Request) {
-	viewer, ok := a.viewerOf(w, r)
-	if !ok {
-		return
+// visibleSession finds a session that the viewer may look at and close. To others it does not exist.
+func (a *API) visibleSession(r *http.Request, v viewer) (*session.Session, error) {
+	s, err := a.Sessions.SessionByID(idOf(r))
+	if err == nil && !v.sees(s.User(), s.Owner().RealUser()) {
+		return nil, session.MissingSession(session.Handle{ID: idOf(r)})
 	}
-	engineIDs := map[string]string{}
-	for _, e := range a.Engines.List() {
-		engineIDs[e.Key.String()] = engineID(e)
+	return s, err
+}
+
+// ownSession finds a session that the viewer may work in.
+func (a *API) ownSession(r *http.Request, v viewer) (*session.Session, error) {
+	s, err := a.visibleSession(r, v)
+	if err != nil {
+		return nil, err
 	}
-	query := r.URL.Query()
-	users := query.Get("users")
-	list := []Session{}
-	for _, s := range a.allSessions(w, r) {
-		if viewer.sees(s) && admits(query.Get("sessionType"), sessionType) && (users == "" || slices.Contains(strings.Split(users, ","), s.User)) {
-			s.EngineID = engineIDs[s.EngineName]
-			list = append(list, s)
+	return s, a.checkOpener(s, v)
+}
+
+// checkOpener keeps out the sessions of other protocols, whose clients alone know their secrets. Here the ID is the whole handle.
+func (a *API) checkOpener(s *session.Session, v viewer) error {
+	if s.Protocol() == Protocol {
+		if _, err := a.Sessions.Session(s.Handle(), v.Identity); err == nil || s.Closed() {
+			return err
 		}
 	}
-	Reply(w, list)
+	return refusal(http.StatusForbidden, "only whoever opened a session over REST may run statements in it and read their results")
 }
 
-// ownSessions leaves out each EngineID, since an engine may be on another node.
-func (a API) ownSessions() (list []Session) {
-	self := a.Node.Self()
-	for _, s := range a.Sessions.List() {
-		list = append(list, Session{
-			Identifier:        s.ID,
-			User:              s.User,
-			IPAddr:            s.Address,
-			Conf:              map[string]string{},
-			CreateTime:        s.Opened.UnixMilli(),
-			Duration:          max(0, time.Since(s.Opened)-s.Idle).Milliseconds(),
-			IdleTime:          s.Idle.Milliseconds(),
-			SessionType:       sessionType,
-			KyuubiInstance:    cmp.Or(self.HTTP, self.Host),
-			EngineName:        s.Engine,
-			TotalOperations:   s.Operations,
-			Node:              self.Host,
-			RealUser:          s.RealUser,
-			Protocol:          s.Protocol,
-			Database:          s.Database,
-			RunningOperations: s.Running,
-		})
+func (a *API) closeSession(w http.ResponseWriter, r *http.Request, v viewer) error {
+	s, err := a.visibleSession(r, v)
+	if err != nil {
+		return err
 	}
-	return list
+	if s.Close(); s.Owner().RealUser() != v.User {
+		a.recordStop(r, v, "a session of "+s.User())
+	}
+	return replyText(w, "Session %s is closed successfully.", s.Handle())
+}
+
+func (a *API) describeSession(w http.ResponseWriter, r *http.Request, v viewer) error {
+	found, err := a.visibleSession(r, v)
+	if err != nil {
+		return err
+	}
+	s := a.sessionOf(found.Info())
+	return reply(w, object{
+		"sessionId": s.Identifier, "clientVersion": found.Version(), "sessionType": s.SessionType, "sessionName": "", "remoteSessionId": "",
+		"engineId": a.engineIDs()[s.EngineName], "engineName": s.EngineName, "engineUrl": "",
+		"user": s.User, "clientIp": s.IPAddr, "serverIp": s.Node, "conf": s.Conf,
+		"eventTime": s.CreateTime, "openedTime": s.CreateTime, "startTime": s.CreateTime, "endTime": -1,
+		"totalOperations": s.TotalOperations, "exception": nil,
+	})
+}
+
+func (a *API) sessionInfo(w http.ResponseWriter, r *http.Request, v viewer) error {
+	s, err := a.visibleSession(r, v)
+	if err != nil {
+		return err
+	}
+	code, err := strconv.ParseInt(r.PathValue("type"), 10, 32)
+	value := hiveterms.Info(hs.TGetInfoType(code), s.User())
+	if err != nil || value == nil || value.StringValue == nil {
+		return refusal(http.StatusNotFound, "Unrecognized GetInfoType value: %s", r.PathValue("type"))
+	}
+	return reply(w, object{"infoType": hs.TGetInfoType(code).String(), "infoValue": *value.StringValue})
+}
+
+func (a *API) countSessions(w http.ResponseWriter, _ *http.Request, _ viewer) error {
+	return reply(w, object{"openSessionCount": a.Sessions.Load().AllSessions()})
+}
+
+// poolStatistic describes a pool that Inari lacks: each operation has a goroutine from its start.
+func (a *API) poolStatistic(w http.ResponseWriter, _ *http.Request, _ viewer) error {
+	running := a.Sessions.Load().Running
+	return reply(w, object{"execPoolSize": running, "execPoolActiveCount": running, "execPoolWorkQueueSize": 0})
 }

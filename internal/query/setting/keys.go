@@ -141,3 +141,13 @@ func Meaning(key string) string {
 	}
 	return "Has this one value in Inari."
 }
+
+// Respell gives a key that Inari knows its capitals back.
+func Respell(key string) (_ string, found bool) {
+	for _, other := range Documented() {
+		if strings.EqualFold(key, other) {
+			return other, true
+		}
+	}
+	return key, false
+}

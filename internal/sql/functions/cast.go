@@ -57,6 +57,7 @@ func (b *Builder) convert(e *plan.Expr, to types.Type, try bool) *plan.Expr {
 		return e
 	}
 	if e.Kind == plan.Null {
+		b.Want(e.Parameter, to)
 		return plan.NullOf(to)
 	}
 	if folded := b.foldCast(e, to); folded != nil {

@@ -53,6 +53,8 @@ type Expr struct {
 	Traits Traits
 	// Written marks a Constant that stands in the query as a literal, which Spark types more tightly.
 	Written bool
+	// Parameter names the one that a Null stands in for: see Env.Wanted.
+	Parameter string
 	// Size counts nodes, and a shared one as often as it will be written out.
 	Size int
 

@@ -18,6 +18,15 @@ type Env struct {
 	Now            time.Time
 	Legacy         bool             // spark.sql.ansi.enabled is false
 	Params         map[string]Param // by name in lower case
+	// Wanted, if set, makes each parameter that Params lacks a NULL, and learns the type that its place asks for.
+	Wanted map[string]types.Type
+}
+
+// Want notes that a parameter's place asks for a type. The first to ask counts.
+func (e Env) Want(parameter string, t types.Type) {
+	if _, known := e.Wanted[parameter]; e.Wanted != nil && parameter != "" && !known && t.Kind != types.Null {
+		e.Wanted[parameter] = t
+	}
 }
 
 // Param is a named constant.

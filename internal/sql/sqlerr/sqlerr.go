@@ -21,6 +21,8 @@ var (
 	SchemaNotFound = Class{"SCHEMA_NOT_FOUND", "42704"}
 	Denied         = Class{"INSUFFICIENT_PRIVILEGES", "42501"}
 	ReadFailed     = Class{"FAILED_READ_FILE", "KD001"}
+	Unbound        = Class{"UNBOUND_SQL_PARAMETER", "42P02"}
+	BadArgument    = Class{"INVALID_SQL_ARG", "42K08"}
 	LimitExceeded  = Class{"LIMIT_EXCEEDED", "54000"}
 	OutOfMemory    = Class{"UNABLE_TO_ACQUIRE_MEMORY", "53200"}
 	Internal       = Class{"INTERNAL_ERROR", "XX000"}

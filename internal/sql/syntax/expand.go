@@ -2,14 +2,12 @@ package syntax
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/inari/inari/internal/sql/sqlerr"
 )
 
 var (
-	errUnbound        = sqlerr.Class{Name: "UNBOUND_SQL_PARAMETER", State: "42P02"}
 	errMixedArguments = sqlerr.Class{Name: "INVALID_QUERY_MIXED_QUERY_PARAMETERS", State: "42613"}
 
 	mayExpand = regexp.MustCompile(`(?i)\b(?:EXECUTE|IDENTIFIER)\b`)
@@ -38,20 +36,17 @@ func Expand(sql string) (string, error) {
 	}), nil
 }
 
-// argument is a value for a parameter marker, as it was written.
-type argument struct{ name, text string }
-
-func (p *parser) immediate() (sql string, arguments []argument, ok bool) {
+func (p *parser) immediate() (sql string, arguments []ParameterValue, ok bool) {
 	if !p.accept("EXECUTE", "IMMEDIATE") || p.tok().kind != stringToken {
 		return "", nil, false
 	}
 	if sql, ok = p.stringValue(), true; p.accept("USING") {
-		one := func() (a argument) {
+		one := func() (a ParameterValue) {
 			first := p.tok()
 			ok = p.literal() != nil && ok
-			a.text = p.text[first.start:max(first.start, p.peek(-1).end)]
+			a.Text = p.text[first.start:max(first.start, p.peek(-1).end)]
 			if p.accept("AS") || p.tok().isName() {
-				a.name = p.identifier()
+				a.Name = p.identifier()
 			}
 			return a
 		}
@@ -64,31 +59,6 @@ func (p *parser) immediate() (sql string, arguments []argument, ok bool) {
 	for p.accept(";") {
 	}
 	return sql, arguments, p.finish() == nil && ok
-}
-
-// fill puts arguments in the place of each ? in order, or of each :name.
-func fill(sql string, arguments []argument) (filled string, err error) {
-	next, named, size := 0, false, len(sql)
-	filled = newParser(sql).rewritten(func(p *parser) (string, bool) {
-		at := -1
-		if p.accept("?") {
-			at, next = next, next+1
-		} else if p.at(":") && p.peek(1).isName() {
-			p.take()
-			name := p.identifier()
-			at = slices.IndexFunc(arguments, func(a argument) bool { return strings.EqualFold(a.name, name) })
-			named = named || at >= 0
-		}
-		if at < 0 || at >= len(arguments) || size > MaxStatementBytes {
-			return "", false
-		}
-		size += len(arguments[at].text)
-		return " " + arguments[at].text + " ", true
-	})
-	if named && next > 0 {
-		return "", errMixedArguments.New("A statement has parameters with names, or with none, but not both.")
-	}
-	return filled, nil
 }
 
 // rewritten asks replace at each token. That may take tokens, and give the text that stands for them.

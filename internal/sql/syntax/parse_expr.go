@@ -226,7 +226,7 @@ func (p *parser) primary() Expr {
 	case p.accept(":"):
 		return &Parameter{Name: p.identifier()}
 	case t.key == "?":
-		p.fail(errUnbound, "No value was given for this parameter.")
+		p.fail(sqlerr.Unbound, "No value was given for this parameter.")
 	case !t.isName():
 	case next.key == "->":
 		return p.lambda([]string{p.identifier()})

@@ -44,9 +44,12 @@ func Insert(b *bind.Bound, s *syntax.Insert, t *source.Table, env plan.Env, date
 	}
 
 	r := c.query(s.Query, nil)
-	_, listed := s.Query.Body.(*syntax.Values)
+	rows, listed := s.Query.Body.(*syntax.Values)
 	places, pairing := placeColumns(s, r.columns, values, t)
 	for i, place := range places {
+		if listed {
+			c.wantInColumn(rows, i, t.Columns[place].Type)
+		}
 		values[place] = plan.Ref(r.columns[i])
 		if to := t.Columns[place].Type; datesAsStrings && listed && to.IsDatetime() && values[place].Type.Kind == types.String {
 			values[place] = c.Cast(values[place], to, false)

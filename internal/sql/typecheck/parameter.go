@@ -6,17 +6,21 @@ import (
 	"github.com/inari/inari/internal/sql/plan"
 	"github.com/inari/inari/internal/sql/sqlerr"
 	"github.com/inari/inari/internal/sql/syntax"
+	"github.com/inari/inari/internal/sql/types"
 )
 
 var (
-	errUnbound         = sqlerr.Class{Name: "UNBOUND_SQL_PARAMETER", State: "42P02"}
 	errHiddenParameter = sqlerr.Class{Name: "AMBIGUOUS_COLUMN_OR_PARAMETER", State: "42702"}
 )
 
 func (c *checker) parameter(name string) *plan.Expr {
 	p, ok := c.Params[strings.ToLower(name)]
-	if !ok {
-		fail(errUnbound, "No value was given for the parameter %s.", sqlerr.Quote(name))
+	if !ok && c.Wanted != nil {
+		unknown := *plan.NullOf(types.Type{})
+		unknown.Parameter = name
+		return &unknown
+	} else if !ok {
+		fail(sqlerr.Unbound, "No value was given for the parameter %s.", sqlerr.Quote(name))
 	}
 	return c.Cast(c.Literal(p.Value), p.Type, false)
 }
@@ -37,6 +41,16 @@ func (c *checker) checkHidden() {
 	for _, name := range c.hidden {
 		if !c.marked[strings.ToLower(name)] {
 			fail(errHiddenParameter, "%s is both a column and a parameter. Write the parameter as :%s.", sqlerr.Quote(name), name)
+		}
+	}
+}
+
+// wantInColumn gives the parameters in a column of VALUES the type of the table's column, whatever its other rows hold.
+func (c *checker) wantInColumn(v *syntax.Values, column int, t types.Type) {
+	for _, row := range v.Rows {
+		if p, ok := row[column].(*syntax.Parameter); ok {
+			delete(c.Wanted, p.Name)
+			c.Want(p.Name, t)
 		}
 	}
 }

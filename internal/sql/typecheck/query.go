@@ -115,6 +115,8 @@ func (c *checker) rowCount(written syntax.Expr, clause string) *int64 {
 	e := c.whole(written, &scope{})
 	n, constant := e.Int()
 	switch {
+	case e.Parameter != "":
+		c.Want(e.Parameter, types.Of(types.Int))
 	case e.Type.Kind != types.Int:
 		fail(invalid("DATA_TYPE"), "%s must be an INT, but is %s.", clause, e.Type.SQL())
 	case e.Kind == plan.Null:

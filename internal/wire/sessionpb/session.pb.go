@@ -204,26 +204,30 @@ func (x *Reply) GetData() []byte {
 	return nil
 }
 
-type ListRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+type Answer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Joined, the answers' data is the body. The first has the rest.
+	Data          []byte            `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	Status        int32             `protobuf:"varint,2,opt,name=status,proto3" json:"status,omitempty"`
+	Headers       map[string]string `protobuf:"bytes,3,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *ListRequest) Reset() {
-	*x = ListRequest{}
+func (x *Answer) Reset() {
+	*x = Answer{}
 	mi := &file_internal_wire_sessionpb_session_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *ListRequest) String() string {
+func (x *Answer) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*ListRequest) ProtoMessage() {}
+func (*Answer) ProtoMessage() {}
 
-func (x *ListRequest) ProtoReflect() protoreflect.Message {
+func (x *Answer) ProtoReflect() protoreflect.Message {
 	mi := &file_internal_wire_sessionpb_session_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -235,52 +239,28 @@ func (x *ListRequest) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use ListRequest.ProtoReflect.Descriptor instead.
-func (*ListRequest) Descriptor() ([]byte, []int) {
+// Deprecated: Use Answer.ProtoReflect.Descriptor instead.
+func (*Answer) Descriptor() ([]byte, []int) {
 	return file_internal_wire_sessionpb_session_proto_rawDescGZIP(), []int{3}
 }
 
-type Listing struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// A JSON array, as the REST API gives it.
-	Sessions      []byte `protobuf:"bytes,1,opt,name=sessions,proto3" json:"sessions,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Listing) Reset() {
-	*x = Listing{}
-	mi := &file_internal_wire_sessionpb_session_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Listing) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Listing) ProtoMessage() {}
-
-func (x *Listing) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_wire_sessionpb_session_proto_msgTypes[4]
+func (x *Answer) GetData() []byte {
 	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
+		return x.Data
 	}
-	return mi.MessageOf(x)
+	return nil
 }
 
-// Deprecated: Use Listing.ProtoReflect.Descriptor instead.
-func (*Listing) Descriptor() ([]byte, []int) {
-	return file_internal_wire_sessionpb_session_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *Listing) GetSessions() []byte {
+func (x *Answer) GetStatus() int32 {
 	if x != nil {
-		return x.Sessions
+		return x.Status
+	}
+	return 0
+}
+
+func (x *Answer) GetHeaders() map[string]string {
+	if x != nil {
+		return x.Headers
 	}
 	return nil
 }
@@ -301,14 +281,18 @@ const file_internal_wire_sessionpb_session_proto_rawDesc = "" +
 	"\x06groups\x18\x04 \x03(\tR\x06groups\x12\x18\n" +
 	"\aaddress\x18\x05 \x01(\tR\aaddress\"\x1b\n" +
 	"\x05Reply\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"\r\n" +
-	"\vListRequest\"%\n" +
-	"\aListing\x12\x1a\n" +
-	"\bsessions\x18\x01 \x01(\fR\bsessions2M\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"\xb6\x01\n" +
+	"\x06Answer\x12\x12\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\x12\x16\n" +
+	"\x06status\x18\x02 \x01(\x05R\x06status\x12D\n" +
+	"\aheaders\x18\x03 \x03(\v2*.inari.peer.session.v1.Answer.HeadersEntryR\aheaders\x1a:\n" +
+	"\fHeadersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x012M\n" +
 	"\x04Hive\x12E\n" +
-	"\x05Relay\x12\x1c.inari.peer.session.v1.Piece\x1a\x1c.inari.peer.session.v1.Reply(\x012V\n" +
-	"\bListings\x12J\n" +
-	"\x04List\x12\".inari.peer.session.v1.ListRequest\x1a\x1e.inari.peer.session.v1.ListingB8Z6github.com/inari/inari/internal/wire/sessionpbb\x06proto3"
+	"\x05Relay\x12\x1c.inari.peer.session.v1.Piece\x1a\x1c.inari.peer.session.v1.Reply(\x012P\n" +
+	"\x04Rest\x12H\n" +
+	"\x05Relay\x12\x1c.inari.peer.session.v1.Piece\x1a\x1d.inari.peer.session.v1.Answer(\x010\x01B8Z6github.com/inari/inari/internal/wire/sessionpbb\x06proto3"
 
 var (
 	file_internal_wire_sessionpb_session_proto_rawDescOnce sync.Once
@@ -324,23 +308,24 @@ func file_internal_wire_sessionpb_session_proto_rawDescGZIP() []byte {
 
 var file_internal_wire_sessionpb_session_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_internal_wire_sessionpb_session_proto_goTypes = []any{
-	(*Piece)(nil),       // 0: inari.peer.session.v1.Piece
-	(*Caller)(nil),      // 1: inari.peer.session.v1.Caller
-	(*Reply)(nil),       // 2: inari.peer.session.v1.Reply
-	(*ListRequest)(nil), // 3: inari.peer.session.v1.ListRequest
-	(*Listing)(nil),     // 4: inari.peer.session.v1.Listing
+	(*Piece)(nil),  // 0: inari.peer.session.v1.Piece
+	(*Caller)(nil), // 1: inari.peer.session.v1.Caller
+	(*Reply)(nil),  // 2: inari.peer.session.v1.Reply
+	(*Answer)(nil), // 3: inari.peer.session.v1.Answer
+	nil,            // 4: inari.peer.session.v1.Answer.HeadersEntry
 }
 var file_internal_wire_sessionpb_session_proto_depIdxs = []int32{
 	1, // 0: inari.peer.session.v1.Piece.caller:type_name -> inari.peer.session.v1.Caller
-	0, // 1: inari.peer.session.v1.Hive.Relay:input_type -> inari.peer.session.v1.Piece
-	3, // 2: inari.peer.session.v1.Listings.List:input_type -> inari.peer.session.v1.ListRequest
-	2, // 3: inari.peer.session.v1.Hive.Relay:output_type -> inari.peer.session.v1.Reply
-	4, // 4: inari.peer.session.v1.Listings.List:output_type -> inari.peer.session.v1.Listing
-	3, // [3:5] is the sub-list for method output_type
-	1, // [1:3] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	4, // 1: inari.peer.session.v1.Answer.headers:type_name -> inari.peer.session.v1.Answer.HeadersEntry
+	0, // 2: inari.peer.session.v1.Hive.Relay:input_type -> inari.peer.session.v1.Piece
+	0, // 3: inari.peer.session.v1.Rest.Relay:input_type -> inari.peer.session.v1.Piece
+	2, // 4: inari.peer.session.v1.Hive.Relay:output_type -> inari.peer.session.v1.Reply
+	3, // 5: inari.peer.session.v1.Rest.Relay:output_type -> inari.peer.session.v1.Answer
+	4, // [4:6] is the sub-list for method output_type
+	2, // [2:4] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_internal_wire_sessionpb_session_proto_init() }

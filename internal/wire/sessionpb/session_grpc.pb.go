@@ -118,105 +118,101 @@ var Hive_ServiceDesc = grpc.ServiceDesc{
 }
 
 const (
-	Listings_List_FullMethodName = "/inari.peer.session.v1.Listings/List"
+	Rest_Relay_FullMethodName = "/inari.peer.session.v1.Rest/Relay"
 )
 
-// ListingsClient is the client API for Listings service.
+// RestClient is the client API for Rest service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
-type ListingsClient interface {
-	// List gives the sessions of the node that is asked, and of no other.
-	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*Listing, error)
+type RestClient interface {
+	// Relay answers a request of the REST API from this node's own sessions and engines. The joined
+	// pieces are the request as HTTP/1.1 writes it.
+	Relay(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Piece, Answer], error)
 }
 
-type listingsClient struct {
+type restClient struct {
 	cc grpc.ClientConnInterface
 }
 
-func NewListingsClient(cc grpc.ClientConnInterface) ListingsClient {
-	return &listingsClient{cc}
+func NewRestClient(cc grpc.ClientConnInterface) RestClient {
+	return &restClient{cc}
 }
 
-func (c *listingsClient) List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*Listing, error) {
+func (c *restClient) Relay(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Piece, Answer], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(Listing)
-	err := c.cc.Invoke(ctx, Listings_List_FullMethodName, in, out, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &Rest_ServiceDesc.Streams[0], Rest_Relay_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
-	return out, nil
+	x := &grpc.GenericClientStream[Piece, Answer]{ClientStream: stream}
+	return x, nil
 }
 
-// ListingsServer is the server API for Listings service.
-// All implementations must embed UnimplementedListingsServer
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Rest_RelayClient = grpc.BidiStreamingClient[Piece, Answer]
+
+// RestServer is the server API for Rest service.
+// All implementations must embed UnimplementedRestServer
 // for forward compatibility.
-type ListingsServer interface {
-	// List gives the sessions of the node that is asked, and of no other.
-	List(context.Context, *ListRequest) (*Listing, error)
-	mustEmbedUnimplementedListingsServer()
+type RestServer interface {
+	// Relay answers a request of the REST API from this node's own sessions and engines. The joined
+	// pieces are the request as HTTP/1.1 writes it.
+	Relay(grpc.BidiStreamingServer[Piece, Answer]) error
+	mustEmbedUnimplementedRestServer()
 }
 
-// UnimplementedListingsServer must be embedded to have
+// UnimplementedRestServer must be embedded to have
 // forward compatible implementations.
 //
 // NOTE: this should be embedded by value instead of pointer to avoid a nil
 // pointer dereference when methods are called.
-type UnimplementedListingsServer struct{}
+type UnimplementedRestServer struct{}
 
-func (UnimplementedListingsServer) List(context.Context, *ListRequest) (*Listing, error) {
-	return nil, status.Error(codes.Unimplemented, "method List not implemented")
+func (UnimplementedRestServer) Relay(grpc.BidiStreamingServer[Piece, Answer]) error {
+	return status.Error(codes.Unimplemented, "method Relay not implemented")
 }
-func (UnimplementedListingsServer) mustEmbedUnimplementedListingsServer() {}
-func (UnimplementedListingsServer) testEmbeddedByValue()                  {}
+func (UnimplementedRestServer) mustEmbedUnimplementedRestServer() {}
+func (UnimplementedRestServer) testEmbeddedByValue()              {}
 
-// UnsafeListingsServer may be embedded to opt out of forward compatibility for this service.
-// Use of this interface is not recommended, as added methods to ListingsServer will
+// UnsafeRestServer may be embedded to opt out of forward compatibility for this service.
+// Use of this interface is not recommended, as added methods to RestServer will
 // result in compilation errors.
-type UnsafeListingsServer interface {
-	mustEmbedUnimplementedListingsServer()
+type UnsafeRestServer interface {
+	mustEmbedUnimplementedRestServer()
 }
 
-func RegisterListingsServer(s grpc.ServiceRegistrar, srv ListingsServer) {
-	// If the following call panics, it indicates UnimplementedListingsServer was
+func RegisterRestServer(s grpc.ServiceRegistrar, srv RestServer) {
+	// If the following call panics, it indicates UnimplementedRestServer was
 	// embedded by pointer and is nil.  This will cause panics if an
 	// unimplemented method is ever invoked, so we test this at initialization
 	// time to prevent it from happening at runtime later due to I/O.
 	if t, ok := srv.(interface{ testEmbeddedByValue() }); ok {
 		t.testEmbeddedByValue()
 	}
-	s.RegisterService(&Listings_ServiceDesc, srv)
+	s.RegisterService(&Rest_ServiceDesc, srv)
 }
 
-func _Listings_List_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(ListRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(ListingsServer).List(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: Listings_List_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(ListingsServer).List(ctx, req.(*ListRequest))
-	}
-	return interceptor(ctx, in, info, handler)
+func _Rest_Relay_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(RestServer).Relay(&grpc.GenericServerStream[Piece, Answer]{ServerStream: stream})
 }
 
-// Listings_ServiceDesc is the grpc.ServiceDesc for Listings service.
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Rest_RelayServer = grpc.BidiStreamingServer[Piece, Answer]
+
+// Rest_ServiceDesc is the grpc.ServiceDesc for Rest service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
-var Listings_ServiceDesc = grpc.ServiceDesc{
-	ServiceName: "inari.peer.session.v1.Listings",
-	HandlerType: (*ListingsServer)(nil),
-	Methods: []grpc.MethodDesc{
+var Rest_ServiceDesc = grpc.ServiceDesc{
+	ServiceName: "inari.peer.session.v1.Rest",
+	HandlerType: (*RestServer)(nil),
+	Methods:     []grpc.MethodDesc{},
+	Streams: []grpc.StreamDesc{
 		{
-			MethodName: "List",
-			Handler:    _Listings_List_Handler,
+			StreamName:    "Relay",
+			Handler:       _Rest_Relay_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
 		},
 	},
-	Streams:  []grpc.StreamDesc{},
 	Metadata: "internal/wire/sessionpb/session.proto",
 }

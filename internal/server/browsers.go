@@ -1,0 +1,46 @@
+package server
+
+import (
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/inari/inari/internal/frontend/rest"
+)
+
+// keepOutOtherSites refuses what a browser sends for another site's page.
+func (s *Server) keepOutOtherSites(next http.Handler) http.Handler {
+	next = http.NewCrossOriginProtection().Handler(next)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		site := r.Header.Get("Sec-Fetch-Site")
+		// A link may lead to the console, but not to a route: even a GET can call a function, or move a cursor.
+		if (site == "cross-site" || site == "same-site") && r.URL.Path != "/" {
+			http.Error(w, "Another site's page may not use this node.", http.StatusForbidden)
+		} else if s.mayBeRebound(r) {
+			http.Error(w, "This node lets anyone in, so it answers this only under localhost and its address. "+
+				"To use another name, turn authentication on or add the name to auth.host_names.", http.StatusForbidden)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// mayBeRebound reports whether a request could be from a site that has pointed its own name at this node. To
+// the browser that is the page's own origin, so only a password or the name tells it from the console.
+func (s *Server) mayBeRebound(r *http.Request) bool {
+	c := s.config
+	if !c.Auth.LetsIn(string(HTTP)) {
+		return false
+	}
+	host := (&url.URL{Host: r.Host}).Hostname()
+	ours := append([]string{"", "localhost", c.Bind, s.node.Self().Host}, c.Auth.HostNames...)
+	if _, err := netip.ParseAddr(host); err == nil || slices.ContainsFunc(ours, func(name string) bool { return strings.EqualFold(name, host) }) {
+		return false
+	}
+	// A node that is meant for the network leaves Hive's, Storm's and Iceberg's clients their names for it.
+	forTheNetwork := c.Auth.Enabled() || c.Auth.AllowUnauthenticated
+	fromBrowser := r.Header["Origin"] != nil || strings.HasPrefix(r.UserAgent(), "Mozilla/")
+	return !forTheNetwork || fromBrowser || strings.HasPrefix(r.URL.Path, rest.Prefix)
+}
