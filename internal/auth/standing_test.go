@@ -116,8 +116,8 @@ func TestDelegatedTokens(t *testing.T) {
 		wantEqual(t, got, err, identity.Identity{User: "bob", Method: identity.Delegated, Address: "10.7.7.7"})
 
 		refused(token, "http", "only for the Iceberg catalog")
-		refused((&Service{delegationKey: delegationKey("another")}).Delegate(asBob), "iceberg", "not from this cluster")
-		refused((&Service{delegationKey: delegationKey("")}).Delegate(asBob), "iceberg", "not from this cluster")
+		refused((&Service{delegationKey: deriveKey("another", "p")}).Delegate(asBob), "iceberg", "not from this cluster")
+		refused((&Service{delegationKey: deriveKey("", "p")}).Delegate(asBob), "iceberg", "not from this cluster")
 
 		authtest.WriteHtpasswd(t, path, "ann")
 		time.Sleep(2 * time.Second)

@@ -32,8 +32,8 @@ func (x *execution) write(ctx context.Context, w catalog.Write, change catalog.C
 		if err != nil {
 			return catalog.Committed{}, err
 		}
+		x.changed = &change.Rows
 	}
-	x.changed = &change.Rows
 	if change.Mode == catalog.Rewrite && change.Rows == 0 && len(change.Files) == 0 {
 		return catalog.Committed{}, nil
 	}

@@ -103,8 +103,8 @@ func (f *fixture) grpcLookup(t *testing.T, v visitor) (outcome, string) {
 	return grpcOutcome(reply, reply.GetFailure(), err)
 }
 
-// peerMethods sends each an empty message. It has been served if the method gets to judge that.
-func (f *fixture) peerMethods(r rule, service string, methods ...string) (rows []row) {
+// emptyCalls sends each an empty message. It has been served if the method gets to judge that.
+func (f *fixture) emptyCalls(r rule, service string, methods ...string) (rows []row) {
 	for _, method := range methods {
 		name := "/" + service + "/" + method
 		rows = append(rows, row{"grpc " + name, r, func(t *testing.T, v visitor) (outcome, string) {
@@ -115,7 +115,8 @@ func (f *fixture) peerMethods(r rule, service string, methods ...string) (rows [
 			}
 			check(t, err)
 			_ = errors.Join(stream.SendMsg(new(emptypb.Empty)), stream.CloseSend()) // if these fail, RecvMsg gives the reason
-			if err = stream.RecvMsg(new(emptypb.Empty)); errors.Is(err, io.EOF) || status.Code(err) == codes.InvalidArgument {
+			err = stream.RecvMsg(new(emptypb.Empty))
+			if code := status.Code(err); errors.Is(err, io.EOF) || code == codes.InvalidArgument || code == codes.Unimplemented {
 				err = nil
 			}
 			return grpcOutcome("", nil, err)

@@ -123,10 +123,13 @@ func (f *fixture) table() []row {
 			f.http(forAdmins, "POST "+iceberg+"/namespaces", `{"namespace":["empty"]}`),
 			f.httpAt(forAdmins, "DELETE "+namespace, "DELETE /iceberg/v1/namespaces/empty", ""),
 		},
-		f.peerMethods(forPeers, "inari.peer.function.v1.Mesh", "Link", "Settle", "Reports"),
-		f.peerMethods(forPeers, "inari.peer.engine.v1.Engines", "Execute", "List", "EndSession", "Supersede", "Ping"),
-		f.peerMethods(forPeers, "inari.peer.session.v1.Hive", "Relay"),
-		f.peerMethods(forPeers, "inari.peer.session.v1.Listings", "List"),
+		f.emptyCalls(forPeers, "inari.peer.function.v1.Mesh", "Link", "Settle", "Reports"),
+		f.emptyCalls(forPeers, "inari.peer.engine.v1.Engines", "Execute", "List", "EndSession", "Supersede", "Ping"),
+		f.emptyCalls(forPeers, "inari.peer.session.v1.Hive", "Relay"),
+		f.emptyCalls(forPeers, "inari.peer.session.v1.Rest", "Relay"),
+		f.restRoutes(),
+		f.emptyCalls(forUsers, "arrow.flight.protocol.FlightService",
+			"Handshake", "ListFlights", "GetFlightInfo", "PollFlightInfo", "GetSchema", "DoGet", "DoPut", "DoExchange", "DoAction", "ListActions"),
 	)
 }
 

@@ -177,11 +177,13 @@ func TestAFailedStartLeavesNothingOpen(t *testing.T) {
 func TestOnlyLocalNamesAreAnsweredByDefault(t *testing.T) {
 	for _, allowed := range []bool{false, true} {
 		c := testConfig(t)
-		c.Auth.AllowUnauthenticated = allowed
+		c.Auth.AllowUnauthenticated, c.Auth.HostNames = allowed, []string{"Gateway.example"}
 		s, _ := start(t, c)
-		for host, local := range map[string]bool{"LocalHost:1": true, "127.0.0.2": true, "[::1]:1": true, "site.example": false, "localhost.example:1": false} {
+		for host, local := range map[string]bool{
+			"LocalHost:1": true, "127.0.0.2": true, "[::1]:1": true, "gateway.example:1": true, "site.example": false, "localhost.example:1": false,
+		} {
 			for _, path := range []string{"/api/v1/admin/sessions", "/drpc/"} {
-				if status, _ := get(t, s.Address(HTTP), host, path); (status != http.StatusForbidden) != (local || allowed) {
+				if status, _ := get(t, s.Address(HTTP), host, path); (status != http.StatusForbidden) != (local || allowed && path == "/drpc/") {
 					t.Errorf("%s with Host %s and allow_unauthenticated %v: %d", path, host, allowed, status)
 				}
 			}

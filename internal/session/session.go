@@ -52,9 +52,12 @@ func (s *Session) Closed() bool {
 // Setting returns the session's value for a key, given without a prefix.
 func (s *Session) Setting(key string) (value string, ok bool) { return s.runner.Setting(key) }
 
+// CloseOnDisconnectKey is the setting with which a session chooses.
+const CloseOnDisconnectKey = "kyuubi.session.close.on.disconnect"
+
 // Outlives reports whether the session is to stay open once its connection has ended: as it has chosen, or else byDefault.
 func (s *Session) Outlives(byDefault bool) bool {
-	if value, ok := s.Setting("kyuubi.session.close.on.disconnect"); ok {
+	if value, ok := s.Setting(CloseOnDisconnectKey); ok {
 		return strings.EqualFold(value, "false")
 	}
 	return byDefault

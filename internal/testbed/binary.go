@@ -27,6 +27,9 @@ func Build() error {
 	return err
 }
 
+// Program returns the path of the inari program that Build builds.
+func Program() (string, error) { return program(false) }
+
 // program returns the program's path. It has the race detector if the caller does, unless noRace.
 func program(noRace bool) (string, error) {
 	if err := sourcesListed(); err != nil {

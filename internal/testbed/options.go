@@ -25,6 +25,8 @@ type Options struct {
 	Env []string
 	// NoRace leaves the race detector out, for a test that measures memory.
 	NoRace bool
+	// Program is the path of an inari to run in place of this source tree's.
+	Program string
 	// Command replaces "serve".
 	Command string
 }
@@ -37,7 +39,7 @@ func (o Options) command(dir string) (*exec.Cmd, error) {
 	if err := o.writeConfig(filepath.Join(dir, configFile)); err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(path, cmp.Or(o.Command, "serve"), "--config", configFile)
+	cmd := exec.Command(cmp.Or(o.Program, path), cmp.Or(o.Command, "serve"), "--config", configFile)
 	for database, folder := range o.Lake {
 		if folder, err = filepath.Abs(folder); err != nil {
 			return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inari/inari/internal/testbed"
 	"github.com/inari/inari/interop/peers"
+	"github.com/inari/inari/interop/stockclient"
 )
 
 // beeline prepares a run of a script, in a home of its own.
@@ -52,7 +53,7 @@ SET spark.sql.session.timeZone=Asia/Tokyo;
 SELECT instant, wall FROM kinds WHERE flag;
 SET -v;
 `
-	wantAll(t, succeed(t, beeline(t, url, script, "--hivevar", "wanted=2"), nil),
+	wantAll(t, stockclient.Succeed(t, beeline(t, url, script, "--hivevar", "wanted=2"), nil),
 		"Connected to: Spark SQL (version 4.1.2)",
 		"name,price,added\ncafé 中文 😀,20.00,1999-12-31\n",
 		"namespace,tableName,isTemporary\nshop,items,false\nshop,kinds,false\nshop,sales,false\n",
@@ -70,7 +71,7 @@ func TestBeeline(t *testing.T) {
 	}
 
 	t.Run("a failure stops the script", func(t *testing.T) {
-		output, err := run(t, beeline(t, g.binaryURL(), "SELECT * FROM itemz;\nSELECT 6 * 7 AS answer;\n"), nil)
+		output, err := stockclient.Run(t, beeline(t, g.binaryURL(), "SELECT * FROM itemz;\nSELECT 6 * 7 AS answer;\n"), nil)
 		if err == nil || strings.Contains(output, "answer\n42") {
 			t.Error("beeline went on")
 		}
@@ -80,7 +81,7 @@ func TestBeeline(t *testing.T) {
 
 func TestBeelineShowsTheProgressOfASlowStatement(t *testing.T) {
 	g := testbed.Start(t, testbed.Options{Config: "session: {query_timeout: 3s}"})
-	output, err := run(t, beeline(t, "jdbc:hive2://"+g.Hive, "SELECT sum(id % 7) FROM range(10000000000000);\n"), nil)
+	output, err := stockclient.Run(t, beeline(t, "jdbc:hive2://"+g.Hive, "SELECT sum(id % 7) FROM range(10000000000000);\n"), nil)
 	if err == nil {
 		t.Error("the statement did not time out")
 	}

@@ -6,18 +6,12 @@ package hiveclients
 import (
 	"net"
 	"os/exec"
-	"regexp"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/inari/inari/internal/testbed"
 	"github.com/inari/inari/interop/peers"
 	"github.com/inari/inari/interop/stockclient"
 )
-
-// patience bounds one client program, so that a hang shows what it had printed.
-const patience = 5 * time.Minute
 
 // gateway serves the tables of make_lake.py as database shop.
 type gateway struct{ *testbed.Gateway }
@@ -29,7 +23,7 @@ func start(t *testing.T) gateway {
 func makeLake(t *testing.T) map[string]string {
 	lake := t.TempDir()
 	cmd, err := peers.Python(t.Context(), "testdata/make_lake.py", lake)
-	succeed(t, cmd, err)
+	stockclient.Succeed(t, cmd, err)
 	return map[string]string{"shop": lake}
 }
 
@@ -39,41 +33,10 @@ func (g gateway) httpURL() string {
 	return "jdbc:hive2://" + g.HTTP + "/shop;transportMode=http;httpPath=cliservice"
 }
 
-// run returns what a client printed, and whether it ended well.
-func run(t *testing.T, cmd *exec.Cmd, prepared error) (string, error) {
-	t.Helper()
-	if prepared != nil {
-		t.Fatal(prepared)
-	}
-	var output strings.Builder
-	cmd.Stdout, cmd.Stderr = &output, &output
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
-	err := cmd.Wait()
-	return output.String(), err
-}
-
-func succeed(t *testing.T, cmd *exec.Cmd, prepared error) string {
-	t.Helper()
-	output, err := run(t, cmd, prepared)
-	if err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	return output
-}
-
-var testsRan = regexp.MustCompile(`Ran [1-9]\d* tests`)
-
 // pass runs a program of checks, which must leave no session behind.
 func (g gateway) pass(t *testing.T, cmd *exec.Cmd, prepared error) {
 	t.Helper()
-	output := succeed(t, cmd, prepared)
-	if !testsRan.MatchString(output) {
-		t.Fatalf("no checks ran:\n%s", output)
-	}
-	t.Log(testsRan.FindString(output))
+	stockclient.Pass(t, cmd, prepared)
 	testbed.Await(t, "the sessions to close", func() bool { return len(g.Sessions(t)) == 0 })
 }
 

@@ -24,7 +24,7 @@ func TestOnSpark(t *testing.T) {
 	}).Gateway}
 	t.Run("launch handle", func(t *testing.T) {
 		cmd, err := peers.Python(t.Context(), "testdata/follow_launch.py", g.Hive)
-		wantAll(t, succeed(t, cmd, err), "Starting engine SERVER/default on Spark", "id=local-", "name=inari SERVER/default")
+		wantAll(t, stockclient.Succeed(t, cmd, err), "Starting engine SERVER/default on Spark", "id=local-", "name=inari SERVER/default")
 	})
 	t.Run("JDBC", func(t *testing.T) {
 		cmd, err := peers.QuickJava(t.Context(), stockclient.Driver(t, stockclient.Hive4), "testdata/JdbcChecks.java", g.binaryURL())
@@ -36,6 +36,17 @@ func TestOnSpark(t *testing.T) {
 	// The transports end at the gateway, so one of each client's will do.
 	t.Run("Python", func(t *testing.T) {
 		g.passPython(t, "testdata/test_python_clients.py", "PyHive", "ImpylaHTTP", "SQLAlchemy")
+	})
+	t.Run("Flight SQL", func(t *testing.T) {
+		c := g.DialFlight(t)
+		defer c.Close()
+		for sql, want := range map[string]string{"SELECT ?::INT + 1 AS n, 1 AS n": "2", "FROM range(3) |> SELECT id;": "1", "CACHE TABLE nowhere": "0"} {
+			if prepared, err := c.Prepare(t.Context(), sql); err != nil || fmt.Sprint(prepared.DatasetSchema().NumFields()) != want {
+				t.Errorf("%s: %v, %v", sql, prepared, err)
+			}
+		}
+		got, err := testbed.AskFlight(t.Context(), c, "SELECT INTERVAL '2' SECOND, map(1, named_struct('m', INTERVAL '3' MONTH))")
+		wantAll(t, fmt.Sprint(got, err), "2000000us", `"months":3`)
 	})
 	t.Run("beeline", func(t *testing.T) { passScript(t, g.binaryURL()) })
 	for _, e := range g.Engines(t) {
@@ -64,7 +75,7 @@ spark:
 
 	const asked = "spark.yarn.queue=thequeue;spark.dynamicAllocation.enabled=true;spark.dynamicAllocation.maxExecutors=500;" +
 		"spark.shuffle.service.enabled=true;spark.executor.cores=3;spark.executor.memory=10g"
-	output, _ := run(t, beeline(t, "jdbc:hive2://"+g.Hive+"/;hive.server2.proxy.user=tom#"+asked, "SELECT 1;\n"), nil)
+	output, _ := stockclient.Run(t, beeline(t, "jdbc:hive2://"+g.Hive+"/;hive.server2.proxy.user=tom#"+asked, "SELECT 1;\n"), nil)
 	wantAll(t, output, "ENGINE_LAUNCH_FAILED")
 
 	text, err := os.ReadFile(arguments)

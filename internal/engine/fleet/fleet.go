@@ -104,8 +104,8 @@ func (f *Fleet) End(key engine.Key) { f.pool.End(key) }
 // SetMaxEngines changes this node's limit.
 func (f *Fleet) SetMaxEngines(n int) { f.pool.SetMaxEngines(n) }
 
-// Stop ends the engine that this node has for a key, without waiting. Its statements fail with
-// why or, if that is nil, finish first.
+// Stop ends the engine that this node has for a key, without waiting. Its statements fail,
+// and the log says why. If that is nil they finish first.
 func (f *Fleet) Stop(key engine.Key, why error) {
 	if why == nil {
 		f.pool.Retire(key)

@@ -28,7 +28,21 @@ func describeServer(version string) flightsql.BaseServer {
 		flightsql.SqlInfoCatalogTerm:                 "catalog",
 		flightsql.SqlInfoProcedureTerm:               "procedure",
 		flightsql.SqlInfoKeywords:                    strings.Split(syntax.ReservedWords, ","),
-		flightsql.SqlInfoDefaultTransactionIsolation: int32(0), // none
+		flightsql.SqlInfoDefaultTransactionIsolation: int64(0), // none
+		flightsql.SqlInfoSupportsConvert:             map[int32][]int32{},
+
+		// These are sets, with a bit for each member of one of the protocol's enums.
+		flightsql.SqlInfoSupportedGroupBy:                     int32(0b11),
+		flightsql.SqlInfoSupportedGrammar:                     int32(0b1), // the minimum
+		flightsql.SqlInfoANSI92SupportedLevel:                 int32(0b1), // entry
+		flightsql.SqlInfoOuterJoinsSupportLevel:               int32(0b110),
+		flightsql.SqlInfoSchemasSupportedActions:              int32(0b101), // not in indexes
+		flightsql.SqlInfoCatalogsSupportedActions:             int32(0b101),
+		flightsql.SqlInfoSupportedPositionedCommands:          int32(0),
+		flightsql.SqlInfoSupportedSubqueries:                  int32(0b111), // not quantified
+		flightsql.SqlInfoSupportedUnions:                      int32(0b11),
+		flightsql.SqlInfoSupportedTransactionsIsolationlevels: int32(0b1),  // none
+		flightsql.SqlInfoSupportedResultSetTypes:              int32(0b10), // forward only
 	}
 	for _, i := range []id{flightsql.SqlInfoNumericFunctions, flightsql.SqlInfoStringFunctions, flightsql.SqlInfoSystemFunctions, flightsql.SqlInfoDateTimeFunctions} {
 		info[i] = []string{} // they list JDBC's {fn …} escapes, of which there are none

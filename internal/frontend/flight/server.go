@@ -87,8 +87,8 @@ func (s *Server) serve(method string, stream grpc.ServerStream, answer grpc.Stre
 	defer func() {
 		// Arrow's readers trust their input, and gRPC would let one call's fault end every tenant's work.
 		if fault := recover(); fault != nil {
-			s.config.Logger.Warn("panic while serving Flight SQL", "panic", fault, "stack", string(debug.Stack()))
-			err = status.Errorf(codes.Internal, "The request is malformed, or hit a fault in Inari: %v.", fault)
+			s.config.Logger.Debug("panic while serving Flight SQL", "panic", fault, "stack", string(debug.Stack()))
+			err = status.Errorf(codes.InvalidArgument, "The request is malformed, or hit a fault in Inari: %v.", fault)
 		}
 	}()
 	if h, given := presented(stream.Context()); given && method != "Handshake" && h.Node() != s.config.Node.Self().ID {

@@ -183,7 +183,7 @@ func TestADrainingNodePassesNewSessionsOn(t *testing.T) {
 	wantFailure(t, must(a.dialHTTP("ann").OpenSession(t.Context(), bad)).Status, "The setting is bad.")
 
 	// A binary connection holds the drain up, and its sessions end with it as they would at home.
-	p := a.dial(wire.SASL, "ann").open(&hs.TOpenSessionReq{ClientProtocol: jdbc, Configuration: map[string]string{closeOnDisconnectKey: "false"}})
+	p := a.dial(wire.SASL, "ann").open(&hs.TOpenSessionReq{ClientProtocol: jdbc, Configuration: map[string]string{session.CloseOnDisconnectKey: "false"}})
 	kept := handleOf(p.session.SessionId).String()
 	p.open(&hs.TOpenSessionReq{ClientProtocol: jdbc})
 	brief, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)

@@ -70,15 +70,15 @@ func TestDisconnectingClosesSessionsUnlessToldOtherwise(t *testing.T) {
 	}{
 		"by default":             {},
 		"the server keeps":       {keep: true, survives: true},
-		"the client keeps":       {settings: map[string]string{closeOnDisconnectKey: "FALSE"}, survives: true},
-		"the client won't allow": {keep: true, settings: map[string]string{closeOnDisconnectKey: "true"}},
+		"the client keeps":       {settings: map[string]string{session.CloseOnDisconnectKey: "FALSE"}, survives: true},
+		"the client won't allow": {keep: true, settings: map[string]string{session.CloseOnDisconnectKey: "true"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := start(t, Config{KeepSessionsOnDisconnect: c.keep})
 			p := g.dial(wire.SASL, "ann").open(&hs.TOpenSessionReq{ClientProtocol: jdbc, Configuration: c.settings})
 			subject := p.session
 			// This one is closed after the subject, so its end shows that the server has decided.
-			p.open(&hs.TOpenSessionReq{ClientProtocol: jdbc, Configuration: map[string]string{closeOnDisconnectKey: "true"}})
+			p.open(&hs.TOpenSessionReq{ClientProtocol: jdbc, Configuration: map[string]string{session.CloseOnDisconnectKey: "true"}})
 			p.begin("count 0 then wait")
 			g.awaitWaiting(1)
 			p.hangUp()

@@ -3,6 +3,7 @@ package rest
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -118,7 +119,7 @@ func (a *API) stopEngines(w http.ResponseWriter, r *http.Request, v viewer) erro
 	}
 	var why error
 	if admits(cmp.Or(filters.Get("kill"), "false"), "true") {
-		why = engine.Died.New("The engine was stopped by %s. Run the statement again to start another.", v.RealUser())
+		why = fmt.Errorf("%s stopped it", v.RealUser())
 	}
 	var report strings.Builder
 	for _, e := range a.chosenEngines(w, r, v, filters) {

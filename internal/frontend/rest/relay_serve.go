@@ -48,7 +48,7 @@ func (s relayService) Relay(stream sessionpb.Rest_RelayServer) (err error) {
 	}
 	request, err := http.ReadRequest(bufio.NewReader(sessionpb.Join(first, stream.Recv)))
 	if err != nil {
-		return err
+		return status.Error(codes.InvalidArgument, err.Error())
 	}
 	ctx := context.WithValue(identity.NewContext(stream.Context(), first.Caller.Identity()), relayedKey{}, true)
 	w := &relayedReply{stream: stream, header: http.Header{}}

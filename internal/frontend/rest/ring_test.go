@@ -1,4 +1,4 @@
-package rest_test
+package rest
 
 import (
 	"encoding/json"
@@ -9,7 +9,6 @@ import (
 
 	"github.com/inari/inari/internal/cluster"
 	"github.com/inari/inari/internal/cluster/clustertest"
-	"github.com/inari/inari/internal/frontend/rest"
 	"github.com/inari/inari/ring"
 )
 
@@ -21,7 +20,7 @@ func TestRingRoutes(t *testing.T) {
 	}
 	first, _, third := join("g"), join("p"), join("z")
 	c.Kill(third)
-	api := rest.RingAPI{Node: first}
+	api := ringAPI{Node: first}
 	want := func(handler http.HandlerFunc, query, body string, status int, words string) string {
 		t.Helper()
 		w := httptest.NewRecorder()
@@ -32,7 +31,7 @@ func TestRingRoutes(t *testing.T) {
 		return w.Body.String()
 	}
 	hosts := func(reply string) (names string) {
-		var members []rest.RingMember
+		var members []RingMember
 		_ = json.Unmarshal([]byte(reply), &members)
 		for _, m := range members {
 			names += m.Host
@@ -50,7 +49,7 @@ func TestRingRoutes(t *testing.T) {
 	}
 	lone := cluster.Lone()
 	defer lone.Close()
-	want(rest.RingAPI{Node: lone}.Range, "first=a&last=b", "", 400, "murmur3")
+	want(ringAPI{Node: lone}.Range, "first=a&last=b", "", 400, "murmur3")
 
 	want(api.Move, "", `{"node": "node2", "tokens": ["g"]}`, 409, "already taken")
 	want(api.Move, "", `{"node": "node2", "tokens": ["k"]}`, 200, `"tokens":["k"]`)

@@ -89,7 +89,7 @@ func (r runner) Setting(key string) (string, bool) {
 }
 
 func (r runner) Describe() session.Description {
-	return session.Description{User: r.user, Database: r.database}
+	return session.Description{User: r.user, Database: r.database, Engine: "USER/" + r.user + "/default"}
 }
 
 func (runner) Close() {}

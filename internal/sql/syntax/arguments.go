@@ -36,7 +36,7 @@ func valuesRow(sql string) (start, end int, ok bool) {
 		return 0, 0, false
 	}
 	for ; p.tok().kind != endToken && !p.at("?") && !p.at(":") && !p.at("SELECT") && !p.at("FROM"); p.take() {
-		if opener := p.peek(1); p.at("VALUES") && opener.key == "(" && int(opener.closer) > p.pos {
+		if opener := p.peek(1); p.at("VALUES") && opener.key == "(" && p.token(int(opener.closer)).key == ")" {
 			after := p.token(int(opener.closer) + 1)
 			return int(opener.start), int(p.token(int(opener.closer)).end), after.kind == endToken || after.key == ";"
 		}

@@ -193,7 +193,7 @@ func testUpgradeToPolicy(t place) {
 	s := t.open()
 	t.want(s.Create(t.as(s, "ann"), tableIn("default", "t", "1")), nil)
 	t.put(s, query.Endpoint{Name: "Top", Owner: "ann", Query: "SELECT 1"}, false, true)
-	t.raw(`DROP TABLE policy`, `DROP TABLE policy_version`, `DELETE FROM inari_versions WHERE version_id >= 5`)
+	t.raw(`DROP TABLE history`, `DROP TABLE policy`, `DROP TABLE policy_version`, `DELETE FROM inari_versions WHERE version_id >= 5`)
 	s = t.open()
 	t.want(t.access(s, "root").Grant(t.Context(), policy.Database("default"), selectFor("bob")), nil)
 	table, ann := policy.Table("default", "t"), t.access(s, "ann")

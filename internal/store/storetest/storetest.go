@@ -22,6 +22,7 @@ func Run(t *testing.T, driver string, fresh func(*testing.T) string) {
 		"nodes may start together":            testStartingTogether,
 		"an older store is upgraded":          testUpgrade,
 		"a newer store is refused untouched":  testNewer,
+		"the history is filtered and trimmed": testHistory,
 		"databases":                           testDatabases,
 		"tables and views share their names":  testEntries,
 		"racing swaps lose nothing":           testRacingSwaps,
@@ -150,7 +151,7 @@ func testStartingTogether(t place) {
 func testUpgrade(t place) {
 	endpoint := query.Endpoint{Name: "top", Query: "SELECT 1"}
 	t.put(t.open(), endpoint, false, true)
-	t.raw(`DROP TABLE policy`, `DROP TABLE policy_version`, `DROP TABLE endpoint_revision`, `DROP TABLE store_identity`,
+	t.raw(`DROP TABLE history`, `DROP TABLE policy`, `DROP TABLE policy_version`, `DROP TABLE endpoint_revision`, `DROP TABLE store_identity`,
 		`DROP TABLE entries`, `DROP TABLE databases`, `DELETE FROM inari_versions WHERE version_id > 1`)
 	s := t.open()
 	t.wantEndpoints(s, endpoint)

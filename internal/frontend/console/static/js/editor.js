@@ -13,9 +13,10 @@ export async function openEditor(parent, { text, onChange, words }) {
   ace.config.set("useStrictCSP", true);
   await Promise.all([script("mode-sql"), script("ext-language_tools"), load(h("link", { rel: "stylesheet", href: "console/ace/ace.css" }))]);
   const editor = ace.edit(parent.appendChild(h("div", { class: "editor" })), {
-    value: text, mode: "ace/mode/sql", tabSize: 2, showPrintMargin: false, showFoldWidgets: false, highlightActiveLine: false,
-    useWorker: false, enableBasicAutocompletion: true, enableKeyboardAccessibility: true, textInputAriaLabel: "SQL",
+    value: text, mode: "ace/mode/sql", tabSize: 2, showPrintMargin: false, showFoldWidgets: false, displayIndentGuides: false,
+    highlightActiveLine: false, useWorker: false, enableBasicAutocompletion: true, enableKeyboardAccessibility: true, textInputAriaLabel: "SQL",
   });
+  editor.setTheme({ cssClass: "ace-inari" }); // which sql.css colours, for light and dark
   editor.completers = [...editor.completers, {
     getCompletions: (_editor, _session, _at, _prefix, answer) => answer(null, [...words].map(([value, meta]) => ({ value, meta, score: 100 }))),
   }];

@@ -4,7 +4,7 @@ import { count, duration, engineName, moment } from "./format.js";
 import { edit } from "./sql.js";
 
 function statement(e) {
-  const facts = `Through ${e.protocol} on ${e.node}, in ${e.database}${e.engine && `, on ${e.engine}`}. Its last row took ${duration(e.totalMillis)}.`;
+  const facts = `Through ${e.protocol} on ${e.node}, in ${e.database}${e.engine && `, on ${e.engine}`}. In all: ${duration(e.totalMillis)}.`;
   return h("details", {},
     h("summary", { class: "mono", "data-key": e.id }, e.errorClass && h("span", { class: "bad" }, `${e.errorClass} `), e.statement.slice(0, 300)),
     h("div", {}, h("pre", {}, e.statement), e.error && failure({ message: e.error }), h("span", { class: "soft" }, facts),

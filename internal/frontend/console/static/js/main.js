@@ -52,7 +52,7 @@ function showConsole(me) {
     h("a", { href: `#${name}` }, svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: icon })), title));
   const who = me.checked
     ? [h("b", {}, me.user, me.admin && " (admin)"), h("button", { class: "plain", onclick: signOut }, "Sign out")]
-    : [h("b", {}, "Not signed in"), !me.admin && h("button", { class: "plain", onclick: showDoor }, "Sign in")];
+    : [h("b", {}, me.admin ? "Authentication is off" : "Not signed in"), !me.admin && h("button", { class: "plain", onclick: showDoor }, "Sign in")];
   show(document.body, h("button", { class: "skip", onclick: () => main.focus() }, "Skip to content"),
     h("div", { class: "shell" }, h("nav", { class: "side" }, brand(), links, h("footer", {}, who, h("span", {}, me.version))), main));
 
