@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/inari/inari/interop/peers"
 )
@@ -75,6 +76,12 @@ func (c *jdbc) disconnect() error {
 
 func (c *jdbc) query(sql string) (seconds float64, a answer, err error) {
 	return c.call("query", strings.ReplaceAll(sql, "\n", " "))
+}
+
+// crowd returns how many times a second some more connections, all at once, run a query.
+func (c *jdbc) crowd(clients int, length time.Duration, sql string) (float64, error) {
+	seconds, a, err := c.call("crowd", fmt.Sprint(clients, " ", length.Milliseconds(), " ", sql))
+	return float64(a.rows) / seconds, err
 }
 
 func (c *jdbc) call(command, argument string) (seconds float64, a answer, err error) {

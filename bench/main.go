@@ -28,9 +28,15 @@ type suite struct {
 }
 
 var suites = []suite{
-	{"reach", "a topology over 10 million follower records, beside Storm and a plain loop", measureReach},
+	{"tenants", "starting, and holding many tenants, beside Spark Thrift Server", measureTenants},
+	{"sql", "small statements and fetches through Hive JDBC, beside Spark Thrift Server", measureSQL},
+	{"flight", "a large result through Flight SQL, beside DuckDB in the client's process", measureFlight},
+	{"tpch", "TPC-H at scale 1 through Hive JDBC, beside DuckDB and Spark Thrift Server", measureTPCH},
+	{"tpch10", "TPC-H at scale 10, beside DuckDB", measureLargeTPCH},
 	{"exclaim", "a trivial function, beside Storm and NATS", measureExclaim},
-	{"sql", "SQL through Hive JDBC, beside Spark Thrift Server", measureSQL},
+	{"reach", "a topology over 10 million follower records, beside Storm and a plain loop", measureReach},
+	{"endpoint", "published SQL, beside the least that its parts cost", measureEndpoint},
+	{"neighbour", "small work beside another caller's huge work", measureNeighbour},
 	{"translate", "translated TPC-H and TPC-DS beside DuckDB's own text, and translating beside Spark's analyser", measureTranslation},
 	{"warehouse", "warehouse tables beside lake files, a long history beside a short one, and a large write beside a small one", measureWarehouse},
 	{"spark", "Inari on Spark through Hive JDBC, beside Spark Thrift Server", measureSpark},

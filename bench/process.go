@@ -60,6 +60,16 @@ func cpuDuring(pid int, work func() error) (float64, error) {
 	return after.cpu - before.cpu, err
 }
 
+// privateMemory returns the bytes that a process shares with no other, and could not drop.
+func privateMemory(pid int) (float64, error) {
+	p, err := procfs.NewProc(pid)
+	if err != nil {
+		return 0, err
+	}
+	pages, err := p.ProcSMapsRollup()
+	return float64(pages.PrivateDirty), err
+}
+
 // peakMemory returns the most bytes that one process has ever had resident.
 func peakMemory(pid int) (float64, error) {
 	p, err := procfs.NewProc(pid)

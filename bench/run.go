@@ -6,6 +6,9 @@ import (
 	"log"
 	"os"
 	"time"
+
+	"github.com/inari/inari/internal/engine/duck"
+	"github.com/inari/inari/interop/peers"
 )
 
 // run is one run of a suite.
@@ -34,22 +37,43 @@ func (r *run) size(full, quick int) int {
 // rounds says how often to measure. A quick run measures once, with no warm-up.
 type rounds struct{ warmUps, repeats int }
 
+// A sampler measures once.
+type sampler = func() (float64, error)
+
+// A contender is one system's way to a figure.
+type contender struct {
+	system string
+	sample sampler
+}
+
 // measure records, as one cell of the table, what sample returns after the warm-up.
-func (r *run) measure(ctx context.Context, f figure, system string, n rounds, sample func() (float64, error)) error {
-	log.Printf("%s: %s", system, f.name)
+func (r *run) measure(ctx context.Context, f figure, system string, n rounds, sample sampler) error {
+	return r.inTurns(ctx, f, n, contender{system, sample})
+}
+
+// inTurns is measure for several systems, which a noisy minute then slows alike.
+func (r *run) inTurns(ctx context.Context, f figure, n rounds, all ...contender) error {
+	log.Printf("%s: %s", all[0].system, f.name)
 	for i := -r.size(n.warmUps, 0); i < r.size(n.repeats, 1); i++ {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		value, err := sample()
-		if err != nil {
-			return fmt.Errorf("%s: %s: %w", system, f.name, err)
-		}
-		if i >= 0 {
-			r.record(f, system, value)
+		for _, c := range all {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			value, err := c.sample()
+			if err != nil {
+				return fmt.Errorf("%s: %s: %w", c.system, f.name, err)
+			}
+			if i >= 0 {
+				r.record(f, c.system, value)
+			}
 		}
 	}
 	return nil
+}
+
+// tpch returns a folder of TPC-H's tables in Parquet. It is kept beside the peers, since a large one takes minutes to make.
+func (r *run) tpch(ctx context.Context, scale float64) (string, error) {
+	return peers.Install(ctx, fmt.Sprint("tpch-", scale), "1", func(dir string) error { return duck.TPCH.Write(ctx, dir, scale) })
 }
 
 // timed makes a sample of how many seconds work takes.

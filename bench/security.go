@@ -64,7 +64,7 @@ func measureSecurity(ctx context.Context, r *run) (err error) {
 		work func(*securedSide) error
 	}{
 		{"SELECT 1", func(s *securedSide) error { return expectCell(ctx, s.binary, "SELECT 1", "1") }},
-		{smallLookup.name, func(s *securedSide) error { return expectCell(ctx, s.binary, smallSQL, smallAnswer) }},
+		{figure{"One row of a small table", seconds}.name, func(s *securedSide) error { return expectCell(ctx, s.binary, smallSQL, smallAnswer) }},
 		{"The same over HTTP, where every call signs in", func(s *securedSide) error { return s.lookUpOverHTTP(ctx) }},
 		{"The same on a new connection and session", func(s *securedSide) error { return s.lookUpAfresh(ctx) }},
 	} {

@@ -11,28 +11,23 @@ import (
 
 // measureSpark gives both servers the same Spark, settings, files and client, one after the other.
 func measureSpark(ctx context.Context, r *run) error {
-	s, err := newSQLSuite(ctx, r)
+	s, err := newSQLSuite(ctx, r, 0.1)
 	if err != nil {
 		return err
 	}
 	defer s.client.stop()
-	r.note("Server CPU includes the gateway, Spark's supervisor and Spark's JVM.")
+	r.note("The fetch is of eight columns of lineitem. Server CPU includes the gateway, Spark's supervisor and Spark's JVM.")
 	if err := s.throughInari(ctx); err != nil {
 		return err
 	}
 
-	server, err := peers.StartThriftServer(ctx)
-	if err != nil {
-		return err
-	}
-	defer server.Stop()
-	if _, err := s.client.connect(server.Addr, "tenant"); err != nil {
-		return err
-	}
-	if err := s.declare("*"); err != nil {
-		return err
-	}
-	return s.longStatements(ctx, thriftServer, server.PID())
+	return s.onSpark(ctx, func(server *peers.ThriftServer) error {
+		return s.longStatements(ctx, thriftServer, server.Addr, server.PID())
+	})
+}
+
+func (s *sqlSuite) longStatements(ctx context.Context, system, address string, pid int) error {
+	return s.connected(address, func() error { return errors.Join(s.warmQueries(ctx, system), s.fetch(ctx, system, pid)) })
 }
 
 func (s *sqlSuite) throughInari(ctx context.Context) (err error) {
@@ -44,8 +39,5 @@ func (s *sqlSuite) throughInari(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, g.Close()) }()
-	if _, err := s.client.connect(g.Hive, "tenant"); err != nil {
-		return err
-	}
-	return errors.Join(s.longStatements(ctx, inari, g.PID), s.client.disconnect())
+	return s.longStatements(ctx, inari, g.Hive, g.PID)
 }

@@ -17,22 +17,17 @@ import (
 
 const (
 	thriftServer = "Spark Thrift Server"
-	withoutSpare = inari + ", no spare engine"
 
 	smallSQL = "SELECT n_name FROM nation WHERE n_nationkey = 7"
 	fetchSQL = "SELECT l_orderkey, l_linenumber, l_quantity, l_extendedprice, l_returnflag, l_shipdate, l_shipmode, l_comment FROM lineitem"
 
-	// betweenTenants lets a gateway replace its spare engine.
-	betweenTenants = 500 * time.Millisecond
+	crowdSize = 32
 )
 
 var (
-	firstAnswer = figure{"A new tenant's first answer", seconds}
-	selectOne   = figure{"SELECT 1", seconds}
-	smallLookup = figure{"One row of a small Parquet table", seconds}
-	fetchCPU    = figure{"Server CPU per million rows fetched", seconds}
-	fetchRate   = figure{"Rows fetched", perSecond}
-	serverRSS   = figure{"Server memory after all that", bytesHeld}
+	fetchCPU  = figure{"Server CPU per million rows fetched", seconds}
+	fetchRate = figure{"Rows fetched", perSecond}
+	serverRSS = figure{"Server memory after all that", bytesHeld}
 )
 
 // sqlSuite measures one server at a time, through one client, on the same files.
@@ -45,10 +40,12 @@ type sqlSuite struct {
 }
 
 // newSQLSuite writes the tables and starts the client, which the caller must stop.
-func newSQLSuite(ctx context.Context, r *run) (_ *sqlSuite, err error) {
-	s := &sqlSuite{run: r, lake: filepath.Join(r.dir, "tpch"), answers: map[string]answer{}}
-	scale := float64(r.size(100, 5)) / 1000
-	if err := duck.TPCH.Write(ctx, s.lake, scale); err != nil {
+func newSQLSuite(ctx context.Context, r *run, scale float64) (_ *sqlSuite, err error) {
+	s := &sqlSuite{run: r, answers: map[string]answer{}}
+	if r.quick {
+		scale = 0.01
+	}
+	if s.lake, err = r.tpch(ctx, scale); err != nil {
 		return nil, err
 	}
 	if s.queries, err = duck.TPCH.Queries(); err != nil {
@@ -61,30 +58,24 @@ func newSQLSuite(ctx context.Context, r *run) (_ *sqlSuite, err error) {
 	if s.client, err = startJDBC(ctx, r.dir); err != nil {
 		return nil, err
 	}
-	r.note("The client is Hive JDBC %s with its default fetch size, on the same cores. It reads every value, and both servers must give the same ones.", jdbcVersion)
-	r.note("The tables are TPC-H at scale %g, in Parquet. The fetch is of eight columns of lineitem. Server CPU and memory include the engines.", scale)
-	r.note("Spark's settings: %s.", strings.Join(peers.SparkSettings(), ", "))
+	r.note("The client is Hive JDBC %s with its default fetch size, on the same cores. It reads every value, and all servers must give the same ones.", jdbcVersion)
+	r.note("The tables are TPC-H at scale %g, in Parquet.", scale)
 	return s, nil
 }
 
 func measureSQL(ctx context.Context, r *run) error {
-	s, err := newSQLSuite(ctx, r)
+	s, err := newSQLSuite(ctx, r, 0.1)
 	if err != nil {
 		return err
 	}
 	defer s.client.stop()
-	r.note("A new tenant connects and reads one row of a table. For Spark that includes starting a server and declaring the table, since a tenant's own engine is a Spark application.")
-
+	r.note("The fetch is of eight columns of lineitem. Server CPU and memory include the engines. The %d clients are one user's.", crowdSize)
 	if err := s.onGateway(ctx, "", func(g *testbed.Gateway) error { return s.statements(ctx, inari, g.Hive, g.PID) }); err != nil {
 		return err
 	}
-	if err := s.onSpark(ctx); err != nil {
-		return err
-	}
-	if err := s.onGateway(ctx, "", func(g *testbed.Gateway) error { return s.newTenants(ctx, inari, g) }); err != nil {
-		return err
-	}
-	if err := s.onGateway(ctx, "engine: {spares: 0}", func(g *testbed.Gateway) error { return s.newTenants(ctx, withoutSpare, g) }); err != nil {
+	if err := s.onSpark(ctx, func(server *peers.ThriftServer) error {
+		return s.statements(ctx, thriftServer, server.Addr, server.PID())
+	}); err != nil {
 		return err
 	}
 	return s.onGateway(ctx, "", func(g *testbed.Gateway) error { return s.hugeFetch(ctx, g) })
@@ -98,37 +89,24 @@ func (s *sqlSuite) onGateway(ctx context.Context, config string, work func(*test
 	return errors.Join(work(g), g.Close())
 }
 
-// onSpark measures the last of the servers whose start it has timed.
-func (s *sqlSuite) onSpark(ctx context.Context) error {
-	var server *peers.ThriftServer
-	stop := func() {
-		if server != nil {
-			server.Stop()
-		}
-	}
-	defer stop()
-	err := s.measure(ctx, firstAnswer, thriftServer, rounds{repeats: 2}, func() (_ float64, err error) {
-		stop()
-		start := time.Now()
-		if server, err = peers.StartThriftServer(ctx); err != nil {
-			return 0, err
-		}
-		if _, err := s.client.connect(server.Addr, "tenant"); err != nil {
-			return 0, err
-		}
-		if err := s.declare("nation"); err != nil {
-			return 0, err
-		}
-		_, err = s.query(smallSQL)
-		return time.Since(start).Seconds(), err
-	})
+func (s *sqlSuite) onSpark(ctx context.Context, work func(*peers.ThriftServer) error) error {
+	server, err := peers.StartThriftServer(ctx)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.declare("*"), s.client.disconnect()); err != nil {
+	defer server.Stop()
+	s.note("Spark's settings: %s.", strings.Join(peers.SparkSettings(), ", "))
+	if err := s.connected(server.Addr, func() error { return s.declare("*") }); err != nil {
 		return err
 	}
-	return s.statements(ctx, thriftServer, server.Addr, server.PID())
+	return work(server)
+}
+
+func (s *sqlSuite) connected(address string, work func() error) error {
+	if _, err := s.client.connect(address, "tenant"); err != nil {
+		return err
+	}
+	return errors.Join(work(), s.client.disconnect())
 }
 
 func (s *sqlSuite) declare(pattern string) error {
@@ -154,56 +132,27 @@ func (s *sqlSuite) query(sql string) (seconds float64, err error) {
 	return seconds, nil
 }
 
-func (s *sqlSuite) newTenants(ctx context.Context, system string, g *testbed.Gateway) error {
-	tenants := 0
-	return s.measure(ctx, firstAnswer, system, rounds{warmUps: 1, repeats: 7}, func() (float64, error) {
-		time.Sleep(betweenTenants)
-		tenants++
-		connecting, err := s.client.connect(g.Hive, fmt.Sprint("tenant", tenants))
-		if err != nil {
-			return 0, err
-		}
-		querying, err := s.query(smallSQL)
-		return connecting + querying, errors.Join(err, s.client.disconnect())
-	})
-}
-
 func (s *sqlSuite) statements(ctx context.Context, system, address string, pid int) error {
-	if _, err := s.client.connect(address, "tenant"); err != nil {
-		return err
-	}
-	// The long ones come first, and warm both JVMs up for the short.
-	if err := s.longStatements(ctx, system, pid); err != nil {
-		return err
-	}
-	short := rounds{warmUps: 200, repeats: 201}
-	if err := s.measure(ctx, selectOne, system, short, func() (float64, error) { return s.query("SELECT 1") }); err != nil {
-		return err
-	}
-	if err := s.measure(ctx, smallLookup, system, short, func() (float64, error) { return s.query(smallSQL) }); err != nil {
-		return err
-	}
-	used, err := usageOf(pid)
-	s.record(serverRSS, system, used.resident)
-	return errors.Join(err, s.client.disconnect())
-}
-
-func (s *sqlSuite) longStatements(ctx context.Context, system string, pid int) error {
-	tpch := figure{fmt.Sprintf("TPC-H, %d queries in all", len(s.queries)), seconds}
-	err := s.measure(ctx, tpch, system, rounds{warmUps: 1, repeats: 2}, func() (total float64, _ error) {
-		for _, sql := range s.queries {
-			seconds, err := s.query(sql)
-			if err != nil {
-				return 0, err
-			}
-			total += seconds
+	return s.connected(address, func() error {
+		// The long ones come first, and warm both JVMs up for the short.
+		if err := s.fetch(ctx, system, pid); err != nil {
+			return err
 		}
-		return total, nil
-	})
-	if err != nil {
+		for _, q := range []struct{ name, sql string }{{"SELECT 1", "SELECT 1"}, {"One row of a small table", smallSQL}} {
+			err := s.measure(ctx, figure{fmt.Sprintf("%s, by %d clients", q.name, crowdSize), perSecond}, system, rounds{warmUps: 2, repeats: 3}, func() (float64, error) {
+				return s.client.crowd(crowdSize, time.Duration(s.size(3000, 200))*time.Millisecond, q.sql)
+			})
+			if err == nil {
+				err = s.measure(ctx, figure{q.name + ", by one", seconds}, system, rounds{warmUps: 100, repeats: 201}, func() (float64, error) { return s.query(q.sql) })
+			}
+			if err != nil {
+				return err
+			}
+		}
+		used, err := usageOf(pid)
+		s.record(serverRSS, system, used.resident)
 		return err
-	}
-	return s.fetch(ctx, system, pid)
+	})
 }
 
 func (s *sqlSuite) fetch(ctx context.Context, system string, pid int) error {

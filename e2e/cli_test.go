@@ -177,3 +177,19 @@ func TestDemo(t *testing.T) {
 	}
 	wantOutput(t, testbed.Run(t, "", "sql", "--host", g.Hive, "--format", "csv", "-e", "SELECT count(*) n FROM orders"), 0, exactly("n\n15000\n"), "^$")
 }
+
+// Allocations stand for time, which a busy machine would blur.
+func TestStartingParsesNoDefinitions(t *testing.T) {
+	cmd := testbed.Command(t, "version")
+	cmd.Env = append(cmd.Env, "GODEBUG=inittrace=1")
+	trace, err := cmd.CombinedOutput()
+	inits := regexp.MustCompile(`init (\S+) .* (\d+) allocs`).FindAllStringSubmatch(string(trace), -1)
+	if err != nil || len(inits) == 0 {
+		t.Fatalf("%v: %s", err, trace)
+	}
+	for _, m := range inits {
+		if len(m[2]) > len("99999") {
+			t.Errorf("%s allocates %s times as every process starts", m[1], m[2])
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/inari/inari/internal/catalog/warehouse/nosubstrait" // for a quick start
 	"github.com/inari/inari/internal/engine/duck"
 	"github.com/inari/inari/internal/engine/spark"
 	"github.com/inari/inari/internal/shell"

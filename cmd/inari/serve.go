@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -155,6 +156,8 @@ func parseLakes(flags []string) (map[string]config.Path, error) {
 
 // runNode serves until a signal comes. It runs ready once the node answers.
 func runNode(ctx context.Context, c config.Config, ready func(context.Context, *server.Server) error) error {
+	// Never touched, this takes no memory. Without it a quiet node's heap is so small that results have the collector run nonstop.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 	running := untilSignal(ctx)
 	node, err := server.Start(running, c, version(), newLogger(c.Log))
 	if err != nil {

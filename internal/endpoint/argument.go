@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/inari/inari/internal/sql/datetime"
@@ -20,9 +21,13 @@ import (
 const wholeDate = `(?:\d{4}|[+-]\d{4,6})-\d\d?-\d\d?`
 
 var (
-	// Both forms bound the digits, and with them the work of reading a number exactly.
-	exactForm    = regexp.MustCompile(`^[+-]?(?:\d{1,400}\.?\d{0,400}|\.\d{1,400})(?:[eE][+-]?\d{1,3})?$`)
-	floatingForm = regexp.MustCompile(exactForm.String() + `|^(?i:nan|[+-]?inf(?:inity)?)$`)
+	// Both forms bound the digits, and with them the work of reading a number exactly. That makes them slow to compile.
+	exactForm = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[+-]?(?:\d{1,400}\.?\d{0,400}|\.\d{1,400})(?:[eE][+-]?\d{1,3})?$`)
+	})
+	floatingForm = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(exactForm().String() + `|^(?i:nan|[+-]?inf(?:inity)?)$`)
+	})
 
 	// Spark's casts would read "2024" and "2024-01-02 junk" as dates, and drop nanoseconds.
 	dateForm      = regexp.MustCompile(`^` + wholeDate + `$`)
@@ -118,7 +123,7 @@ func literalText(t types.Type, text string) (string, bool) {
 			bits = 32
 		}
 		v, err := strconv.ParseFloat(text, bits)
-		return strconv.FormatFloat(v, 'E', -1, bits), err == nil && floatingForm.MatchString(text)
+		return strconv.FormatFloat(v, 'E', -1, bits), err == nil && floatingForm().MatchString(text)
 	case t.Kind == types.Date:
 		_, ok := datetime.ParseDate(text)
 		return text, ok && dateForm.MatchString(text)
@@ -131,7 +136,7 @@ func literalText(t types.Type, text string) (string, bool) {
 // exactDigits writes a number with scale digits after the point. It refuses to round:
 // the rounded number would match rows that the caller did not ask for.
 func exactDigits(text string, scale int) (string, bool) {
-	if !exactForm.MatchString(text) {
+	if !exactForm().MatchString(text) {
 		return "", false
 	}
 	n, ok := new(big.Rat).SetString(text)

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/inari/inari/internal/frontend/flight"
 	"github.com/inari/inari/internal/frontend/rpc"
 	"github.com/inari/inari/internal/identity"
 	"github.com/inari/inari/internal/peer"
@@ -20,7 +21,7 @@ func (s *Server) buildGRPC() {
 		Secret: s.config.Cluster.Secret, Logger: s.log,
 		ServerTLS: s.auth.ServerTLS(), ClientTLS: s.auth.ClientTLS, PlaintextClients: !s.config.TLS.Covers(string(GRPC)),
 	})
-	s.grpc = grpc.NewServer(append(slices.Concat(rpc.ServerOptions(), s.peers.ServerOptions()), grpc.MaxHeaderListSize(maxGRPCHeader))...)
+	s.grpc = grpc.NewServer(append(slices.Concat(rpc.ServerOptions(), flight.ServerOptions(), s.peers.ServerOptions()), grpc.MaxHeaderListSize(maxGRPCHeader))...)
 	patient, cutOff := context.WithCancel(context.Background())
 	s.frontEnds = append(s.frontEnds, frontEnd{
 		protocol: GRPC,

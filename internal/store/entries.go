@@ -33,6 +33,9 @@ func (e Entry) object() policy.Object { return policy.Table(e.Database, e.Name) 
 
 const entryColumns = "database_name, name, kind, value"
 
+// entryQuery brings the policy's version too, so that no table is ever read by older rules than its own.
+const entryQuery = `SELECT version, coalesce(kind, ''), coalesce(value, '') FROM policy_version LEFT JOIN entries ON database_name = $1 AND name = $2`
+
 // Entries lists a database's entries, sorted by name. A missing database has none.
 func (s *Store) Entries(ctx context.Context, database string) ([]Entry, error) {
 	return scanEntries(s.db.QueryContext(ctx, `SELECT `+entryColumns+` FROM entries WHERE database_name = $1`, database))
@@ -41,10 +44,7 @@ func (s *Store) Entries(ctx context.Context, database string) ([]Entry, error) {
 // Entry returns one entry, or ErrNoEntry, also when the database is missing.
 func (s *Store) Entry(ctx context.Context, database, name string) (Entry, error) {
 	e, version := Entry{Database: database, Name: name}, int64(0)
-	// The version comes with it, so that no table is ever read by older rules than its own.
-	err := s.db.QueryRowContext(ctx, `
-		SELECT version, coalesce(kind, ''), coalesce(value, '') FROM policy_version LEFT JOIN entries ON database_name = $1 AND name = $2`,
-		database, name).Scan(&version, &e.Kind, &e.Value)
+	err := s.entry.QueryRowContext(ctx, database, name).Scan(&version, &e.Kind, &e.Value)
 	if s.seePolicy(version); err != nil || e.Kind == "" {
 		return Entry{}, cmp.Or(err, ErrNoEntry)
 	}

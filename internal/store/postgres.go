@@ -42,7 +42,7 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 	if err := migratePostgres(ctx, config, db); err != nil {
 		return nil, fmt.Errorf("open the store %s on %s: %w", config.Database, config.Host, errors.Join(err, db.Close()))
 	}
-	return newStore(db, maxConnections/2), nil
+	return newStore(ctx, db, maxConnections/2)
 }
 
 // parsePostgres never quotes the URL, nor pgx's error, which can only guess where the password is.

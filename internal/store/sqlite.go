@@ -53,7 +53,7 @@ func OpenSQLite(ctx context.Context, path string) (_ *Store, err error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	// SQLite has its writers poll for the lock, which is slower and less fair than a queue.
-	return newStore(db, 1), nil
+	return newStore(ctx, db, 1)
 }
 
 // ensureFile is needed as SQLite would let everyone read the file, and does not say why it cannot open one.

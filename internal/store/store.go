@@ -8,6 +8,7 @@ import (
 	"context"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"sync/atomic"
@@ -24,6 +25,7 @@ var embedded embed.FS
 // Store is an open database. Its methods may be called at once.
 type Store struct {
 	db      *sql.DB
+	entry   *sql.Stmt     // which every statement runs for each of its tables
 	writers chan struct{} // holds a token for each open transaction
 
 	policySeen atomic.Int64
@@ -38,10 +40,14 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	return OpenSQLite(ctx, location)
 }
 
-func newStore(db *sql.DB, writers int) *Store {
+func newStore(ctx context.Context, db *sql.DB, writers int) (*Store, error) {
 	db.SetMaxOpenConns(maxConnections)
 	db.SetMaxIdleConns(maxConnections)
-	return &Store{db: db, writers: make(chan struct{}, writers)}
+	entry, err := db.PrepareContext(ctx, entryQuery)
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return &Store{db: db, entry: entry, writers: make(chan struct{}, writers)}, nil
 }
 
 // migrate must not run on two nodes at once.

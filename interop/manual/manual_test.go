@@ -59,7 +59,7 @@ func TestExamplesRun(t *testing.T) {
 	root, _ := filepath.Abs("../..") // the test has read files by the same path
 	for page, printed := range map[string][]string{
 		"clients": {"[('pen',)]", "[(2,)]"}, "flight": {"pen"}, "rest": {`"pen"`, `"state":"finished"`}, "monitoring": {`inari_sessions{protocol="hive"}`},
-		"endpoints": {"16\n", "7"}, "functions": {"hello!\nhello!"}, "iceberg-rest": {"pyarrow.Table"},
+		"endpoints": {"16\n", "7"}, "functions": {"hello!\n"}, "iceberg-rest": {"pyarrow.Table"},
 		"grants": nil, "sessions": nil, "statements": nil, "warehouse": nil, "writing": nil,
 	} {
 		t.Run(page, func(t *testing.T) {

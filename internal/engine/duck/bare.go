@@ -40,5 +40,8 @@ func (b Bare) Count(ctx context.Context, sql string) (rows int64, err error) {
 	return rows, err
 }
 
+// Exec runs any statement, such as PREPARE. Statements that are run one at a time share a connection.
+func (b Bare) Exec(ctx context.Context, sql string) error { return b.db.exec(ctx, sql) }
+
 // Close frees the database.
 func (b Bare) Close() { b.db.close() }

@@ -35,6 +35,7 @@ type governor struct {
 	mu      sync.Mutex
 	limit   int64
 	threads int64
+	gushing int64 // statements, of those running
 }
 
 func newGovernor(db *database) *governor {
@@ -58,11 +59,34 @@ func (g *governor) setLimit(ctx context.Context, limit int64) error {
 	return g.setLimitLocked(limit)
 }
 
+// counted is DuckDB's part of a limit. The rest is for what it does not count: vectors in flight, results, the allocator's waste.
+func counted(limit int64) int64 { return limit / 4 * 3 }
+
+func (g *governor) threadsLocked(limit int64) int64 {
+	threads := max(1, min(counted(limit)/memoryPerThread, int64(runtime.GOMAXPROCS(0))))
+	if g.gushing > 0 && g.gushing == g.running.Load() && threads <= fewThreads {
+		return 1
+	}
+	return threads
+}
+
+// addGushing counts a statement in or out of those that are better off without workers.
+func (g *governor) addGushing(n int64) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.gushing += n
+	g.rethreadLocked()
+}
+
+func (g *governor) rethreadLocked() {
+	if g.threadsLocked(g.limit) != g.threads {
+		_ = g.setLimitLocked(g.limit) // a failure changes nothing
+	}
+}
+
 func (g *governor) setLimitLocked(limit int64) error {
-	// The rest is for what DuckDB does not count: vectors in flight, results, the allocator's waste.
-	counted := limit / 4 * 3
-	statements := []string{fmt.Sprintf("SET memory_limit = '%dB'", counted)}
-	threads := max(1, min(counted/memoryPerThread, int64(runtime.GOMAXPROCS(0))))
+	statements := []string{fmt.Sprintf("SET memory_limit = '%dB'", counted(limit))}
+	threads := g.threadsLocked(limit)
 	if threads != g.threads {
 		statements = append(statements, fmt.Sprintf("SET threads = %d", threads))
 	}
@@ -96,11 +120,14 @@ func (g *governor) trim() {
 // enter counts a statement in, and makes room for it under the cap.
 func (g *governor) enter() error {
 	n := g.running.Add(1)
-	if n <= g.peak.Load() {
+	if n == 1 && g.peak.Load() > 0 {
 		return nil
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if g.rethreadLocked(); n <= g.peak.Load() {
+		return nil
+	}
 	g.peak.Store(max(n, g.peak.Load()))
 	return g.capLocked(g.limit, 0)
 }

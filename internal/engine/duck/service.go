@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
 )
 
 // service is the engine's end of the socket.
@@ -60,7 +62,12 @@ func (s *service) run(ctx context.Context, sql string, out *sender) error {
 	err := s.db.use(ctx, func(c connection) error {
 		out.follow(c.progress)
 		defer out.follow(nil)
-		return c.query(sql, out.add)
+		flow := gush{change: s.memory.addGushing}
+		defer flow.stop()
+		return c.query(sql, func(batch arrow.RecordBatch) error {
+			flow.batch(time.Now())
+			return out.add(batch)
+		})
 	})
 	if err != nil && strings.HasPrefix(err.Error(), outOfMemory) {
 		// What the allocator keeps of this statement would count against the next.

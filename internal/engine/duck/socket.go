@@ -21,6 +21,8 @@ func socketPair() (ours, theirs *os.File, err error) {
 	syscall.CloseOnExec(fds[0])
 	syscall.CloseOnExec(fds[1])
 	_ = syscall.SetNonblock(fds[0], true) // it fails only on a bad descriptor
+	// With room for a few batches, the engine computes on while the gateway waits for a core. The system may allow less.
+	_ = syscall.SetsockoptInt(fds[1], syscall.SOL_SOCKET, syscall.SO_SNDBUF, batchBytes)
 	return os.NewFile(uintptr(fds[0]), "engine"), os.NewFile(uintptr(fds[1]), "gateway"), nil
 }
 

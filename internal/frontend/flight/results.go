@@ -1,13 +1,13 @@
 package flight
 
 import (
-	"context"
 	"strconv"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/inari/inari/internal/session"
 	"github.com/inari/inari/internal/sql/toarrow"
@@ -32,37 +32,47 @@ func describe(columns []types.Field, zone *time.Location) *arrow.Schema {
 	return arrow.NewSchema(fields, nil)
 }
 
-// DoGetStatement gives a result once. A client that leaves stops the statement.
-func (c *call) DoGetStatement(ctx context.Context, ticket flightsql.StatementQueryTicket) (*arrow.Schema, <-chan flight.StreamChunk, error) {
-	op, err := c.operation(ticket.GetStatementHandle())
-	if err != nil {
-		return nil, nil, err
+// service is Arrow's Flight SQL server, but for the fetch of a statement's result: that would copy each row twice more.
+type service struct {
+	flight.FlightServer
+	call *call
+}
+
+// DoGet gives a result once. A client that leaves stops the statement.
+func (s service) DoGet(ticket *flight.Ticket, stream flight.FlightService_DoGetServer) error {
+	handle, ofStatement := handleIn(ticket)
+	if !ofStatement {
+		return s.FlightServer.DoGet(ticket, stream)
 	}
-	described, err := op.EarlySchema(ctx)
+	op, err := s.call.operation(handle)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	schema, chunks := arrowSchema(described), make(chan flight.StreamChunk)
-	go func() { // the caller reads until the channel closes
-		defer close(chunks)
-		defer op.Close()
-		err := op.Stream(ctx, func(batch arrow.RecordBatch) (bool, error) {
-			typed, err := toarrow.Batch(batch, schema)
-			if err != nil {
-				return false, err
-			}
-			rows := typed.NumRows()
-			step := max(1, rows/(1+sizeOf(typed)/messageBytes))
-			for from := int64(0); from < rows; from += step {
-				chunks <- flight.StreamChunk{Data: typed.NewSlice(from, min(from+step, rows))}
-			}
-			return true, ctx.Err()
-		})
+	defer op.Close()
+	described, err := op.EarlySchema(stream.Context())
+	if err != nil {
+		return err
+	}
+	schema := arrowSchema(described)
+	out := ipc.NewWriterWithPayloadWriter(messages{stream}, ipc.WithSchema(schema))
+	err = op.Stream(stream.Context(), func(batch arrow.RecordBatch) (bool, error) {
+		typed, err := toarrow.Batch(batch, schema)
 		if err != nil {
-			chunks <- flight.StreamChunk{Err: err}
+			return false, err
 		}
-	}()
-	return schema, chunks, nil
+		rows, parts := typed.NumRows(), 1+sizeOf(typed)/messageBytes
+		if parts == 1 {
+			return true, out.Write(typed)
+		}
+		for from, step := int64(0), max(1, rows/parts); from < rows && err == nil; from += step {
+			err = out.Write(typed.NewSlice(from, min(from+step, rows)))
+		}
+		return true, err
+	})
+	if err != nil {
+		return err
+	}
+	return out.Close()
 }
 
 func sizeOf(batch arrow.RecordBatch) (bytes int64) {

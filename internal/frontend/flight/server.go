@@ -46,16 +46,16 @@ type Server struct {
 	connections sync.Map // of *connection, by their ends
 }
 
-// Register adds Flight SQL to a gRPC server, which must serve listeners from [Server.Listener].
+// Register adds Flight SQL to a gRPC server, which must have [ServerOptions] and serve listeners from [Server.Listener].
 func Register(server grpc.ServiceRegistrar, sessions *session.Manager, c Config) *Server {
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	s := &Server{sessions: sessions, config: c, base: describeServer(c.Version)}
 
 	// Every method is taken as a stream, so that one function finds the session of each, or forwards it.
 	generated := flightpb.FlightService_ServiceDesc
-	service := grpc.ServiceDesc{ServiceName: generated.ServiceName, Metadata: generated.Metadata}
+	streams := grpc.ServiceDesc{ServiceName: generated.ServiceName, Metadata: generated.Metadata}
 	add := func(name string, answer grpc.StreamHandler) {
-		service.Streams = append(service.Streams, grpc.StreamDesc{
+		streams.Streams = append(streams.Streams, grpc.StreamDesc{
 			StreamName: name, ServerStreams: true, ClientStreams: true,
 			Handler: func(_ any, stream grpc.ServerStream) error { return s.serve(name, stream, answer) },
 		})
@@ -64,15 +64,15 @@ func Register(server grpc.ServiceRegistrar, sessions *session.Manager, c Config)
 		add(method.StreamName, method.Handler)
 	}
 	for _, method := range generated.Methods {
-		add(method.MethodName, func(service any, stream grpc.ServerStream) error {
-			reply, err := method.Handler(service, stream.Context(), stream.RecvMsg, nil)
+		add(method.MethodName, func(impl any, stream grpc.ServerStream) error {
+			reply, err := method.Handler(impl, stream.Context(), stream.RecvMsg, nil)
 			if err != nil {
 				return err
 			}
 			return stream.SendMsg(reply)
 		})
 	}
-	server.RegisterService(&service, nil)
+	server.RegisterService(&streams, nil)
 	return s
 }
 
@@ -99,5 +99,5 @@ func (s *Server) serve(method string, stream grpc.ServerStream, answer grpc.Stre
 		return statusOf(err)
 	}
 	c := &call{BaseServer: s.base, sessions: s.sessions, session: opened}
-	return statusOf(answer(flightsql.NewFlightServerWithAllocator(c, new(budget)), stream))
+	return statusOf(answer(service{flightsql.NewFlightServerWithAllocator(c, new(budget)), c}, stream))
 }

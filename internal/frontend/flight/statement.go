@@ -65,18 +65,21 @@ func flightInfo(schema *arrow.Schema, ticket []byte, d *flight.FlightDescriptor)
 	}
 }
 
-func (c *call) operation(ticket []byte) (*session.Operation, error) {
-	return c.sessions.Operation(decodeHandle(ticket), c.session.Owner())
+func handleIn(ticket *flight.Ticket) (_ session.Handle, ofStatement bool) {
+	var wrapped anypb.Any
+	var query flightpb.TicketStatementQuery
+	ofStatement = proto.Unmarshal(ticket.GetTicket(), &wrapped) == nil && wrapped.UnmarshalTo(&query) == nil
+	return decodeHandle(query.StatementHandle), ofStatement
+}
+
+func (c *call) operation(h session.Handle) (*session.Operation, error) {
+	return c.sessions.Operation(h, c.session.Owner())
 }
 
 func (c *call) CancelFlightInfo(_ context.Context, request *flight.CancelFlightInfoRequest) (flight.CancelFlightInfoResult, error) {
 	for _, endpoint := range request.GetInfo().GetEndpoint() {
-		var wrapped anypb.Any
-		var ticket flightpb.TicketStatementQuery
-		if proto.Unmarshal(endpoint.GetTicket().GetTicket(), &wrapped) != nil || wrapped.UnmarshalTo(&ticket) != nil {
-			break
-		}
-		if op, err := c.operation(ticket.StatementHandle); err == nil {
+		handle, _ := handleIn(endpoint.GetTicket())
+		if op, err := c.operation(handle); err == nil {
 			op.Cancel() // so that a reader hears why
 			op.Close()
 			return flight.CancelFlightInfoResult{Status: flight.CancelStatusCancelled}, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/thrift/lib/go/thrift"
 	hs "github.com/beltran/gohive/hiveserver"
 
+	"github.com/inari/inari/internal/session"
 	"github.com/inari/inari/internal/wire"
 )
 
