@@ -55,7 +55,7 @@ $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
 bench:
-	go run ./bench $(SUITES)
+	go run ./bench -write docs/performance.md $(SUITES)
 
 # Asks Spark for the answers that the tests lack, and lists the functions in the docs. RECORD=-all asks for all anew.
 record:

@@ -12,7 +12,7 @@ import (
 	"github.com/inari/inari/internal/testbed"
 )
 
-const endpointFloor = "a prepared statement and an empty call"
+const endpointFloor = "its bare parts"
 
 func measureEndpoint(ctx context.Context, r *run) (err error) {
 	const query = "SELECT n_name FROM nation WHERE n_nationkey = "
@@ -20,7 +20,7 @@ func measureEndpoint(ctx context.Context, r *run) (err error) {
 	if err != nil {
 		return err
 	}
-	r.note("The endpoint reads one row of a Parquet file of 25. Bare DuckDB has the same query prepared, in this process. The empty call goes through the same client and gateway, to a Go worker in another process.")
+	r.note("The endpoint reads one row of a Parquet file of 25. Its bare parts are the same query, prepared on DuckDB in this process, and an empty call through the same client and gateway, to a Go worker in another process.")
 	rig := &exclaimRig{dir: r.dir}
 	defer func() { err = errors.Join(err, rig.stop()) }()
 	if rig.worker, err = buildExclaimer(ctx, r.dir); err != nil {

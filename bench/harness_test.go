@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -26,10 +27,10 @@ func TestTableLeavesOutTheWarmUpAndComparesMedians(t *testing.T) {
 		return err
 	}}
 	var out strings.Builder
-	if err := runSuites(t.Context(), &out, []suite{counting}, nil, false); err != nil {
+	if err := runSuites(t.Context(), &out, []suite{counting}, nil, false, ""); err != nil {
 		t.Fatal(err)
 	}
-	const want = `| Figure | Inari | Peer | Inari against Peer |
+	const want = `| Figure | Inari | Peer | Against Peer |
 | --- | --- | --- | --- |
 | call | 2 ms (1 ms to 4 ms, n=3) | 1.5 s (1 s to 2 s, n=2) | 750x better |
 | calls | 12300/s (n=1) | 24700/s (n=1) | 2x worse |
@@ -47,13 +48,13 @@ func TestAFailedSuiteFailsTheRunAndSparesTheRest(t *testing.T) {
 		{"good", "", func(context.Context, *run) error { return nil }},
 	}
 	var out strings.Builder
-	if err := runSuites(t.Context(), &out, all, nil, true); !errors.Is(err, failure) || !strings.Contains(out.String(), "## good") {
+	if err := runSuites(t.Context(), &out, all, nil, true, ""); !errors.Is(err, failure) || !strings.Contains(out.String(), "## good") {
 		t.Errorf("err = %v, after:\n%s", err, &out)
 	}
-	if err := runSuites(t.Context(), &out, all, []string{"good"}, true); err != nil {
+	if err := runSuites(t.Context(), &out, all, []string{"good"}, true, ""); err != nil {
 		t.Errorf("a suite that was not named ran: %v", err)
 	}
-	if err := runSuites(t.Context(), &out, all, []string{"god"}, true); err == nil {
+	if err := runSuites(t.Context(), &out, all, []string{"god"}, true, ""); err == nil {
 		t.Error("an unknown suite was accepted")
 	}
 }
@@ -69,5 +70,26 @@ func TestCPUOfChildrenCounts(t *testing.T) {
 	}
 	if peak, err := peakMemory(os.Getpid()); err != nil || peak < 1e6 {
 		t.Errorf("peak memory = %g, %v", peak, err)
+	}
+}
+
+func TestPublishingOneSuiteKeepsTheOthers(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "page.md")
+	if err := os.WriteFile(path, []byte("Ours.\n<!-- targets -->\n<!-- end -->\n<!-- tpch10 -->\nold\n<!-- end -->\n<!-- endpoint -->\n<!-- end -->\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	measured := func(name, peer string) *report {
+		r := new(report)
+		r.record(figure{name, seconds}, inari, 3)
+		r.record(figure{name, seconds}, peer, 2)
+		return r
+	}
+	err := errors.Join(publish(path, "tpch10", "", measured("TPC-H", bareDuckDB)), publish(path, "endpoint", "", measured("One call", endpointFloor)))
+	page, _ := os.ReadFile(path)
+	drawn, _ := os.ReadFile(strings.TrimSuffix(path, "md") + "svg")
+	for _, want := range []string{"Ours.", "| 1.1x worse | 1.5x worse | **no** |", "| 2x worse | 1.5x worse | yes |", "| TPC-H | 3 s"} {
+		if err != nil || !strings.Contains(string(page), want) || strings.Contains(string(page), "\nold") || strings.Count(string(drawn), "1.5x worse") != 2 {
+			t.Fatalf("want %s; got %v and:\n%s\n%s", want, err, page, drawn)
+		}
 	}
 }

@@ -1,6 +1,6 @@
 // Bench measures Inari beside its peers on this machine, and prints Markdown tables.
 //
-//	go run ./bench [-quick] [suite…]
+//	go run ./bench [-quick] [-write PAGE] [suite…]
 //
 // With no suite named, it runs them all. It reads /proc, and so needs Linux.
 package main
@@ -37,6 +37,7 @@ var suites = []suite{
 	{"reach", "a topology over 10 million follower records, beside Storm and a plain loop", measureReach},
 	{"endpoint", "published SQL, beside the least that its parts cost", measureEndpoint},
 	{"neighbour", "small work beside another caller's huge work", measureNeighbour},
+	{"growth", "ten times the usual sessions, tables, columns and statement length", measureGrowth},
 	{"translate", "translated TPC-H and TPC-DS beside DuckDB's own text, and translating beside Spark's analyser", measureTranslation},
 	{"warehouse", "warehouse tables beside lake files, a long history beside a short one, and a large write beside a small one", measureWarehouse},
 	{"spark", "Inari on Spark through Hive JDBC, beside Spark Thrift Server", measureSpark},
@@ -51,10 +52,16 @@ func main() {
 	duck.Main()
 	log.SetFlags(log.Ltime)
 	quick := flag.Bool("quick", false, "only check that the suites work: tiny sizes, and figures that mean nothing")
+	page := flag.String("write", "", "put the figures of the suites that succeed in this `page`, and its chart beside it")
 	flag.Usage = usage
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := runSuites(ctx, os.Stdout, suites, flag.Args(), *quick)
+	var err error
+	if address := os.Getenv(workerFor); address != "" {
+		err = serveReach(ctx, address, &run{quick: *quick})
+	} else {
+		err = runSuites(ctx, os.Stdout, suites, flag.Args(), *quick, *page)
+	}
 	stop()
 	if err != nil {
 		log.Fatal(err)
@@ -62,7 +69,7 @@ func main() {
 }
 
 func usage() {
-	fmt.Fprintln(os.Stderr, "Usage: go run ./bench [-quick] [suite…]\n\nSuites:")
+	fmt.Fprintln(os.Stderr, "Usage: go run ./bench [-quick] [-write PAGE] [suite…]\n\nSuites:")
 	for _, s := range suites {
 		fmt.Fprintf(os.Stderr, "  %-10s %s\n", s.name, s.about)
 	}
@@ -71,7 +78,7 @@ func usage() {
 }
 
 // runSuites goes on after a suite fails, and prints what that suite had measured.
-func runSuites(ctx context.Context, out io.Writer, all []suite, names []string, quick bool) error {
+func runSuites(ctx context.Context, out io.Writer, all []suite, names []string, quick bool, page string) error {
 	for _, name := range names {
 		if !slices.ContainsFunc(all, func(s suite) bool { return s.name == name }) {
 			return fmt.Errorf("there is no suite %q: -help lists them, and flags come first", name)
@@ -94,6 +101,8 @@ func runSuites(ctx context.Context, out io.Writer, all []suite, names []string, 
 		if err := r.do(ctx, s); err != nil {
 			failures = append(failures, fmt.Errorf("suite %s: %w", s.name, err))
 			r.note("**The suite failed, and the table is incomplete.**")
+		} else if page != "" && !quick {
+			failures = append(failures, publish(page, s.name, machine, &r.report))
 		}
 		fmt.Fprintf(out, "\n## %s: %s\n\n%s", s.name, s.about, r.markdown())
 	}

@@ -3,17 +3,24 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strconv"
 	"time"
 
 	"github.com/inari/inari/client"
 	"github.com/inari/inari/internal/hiveclient"
 	"github.com/inari/inari/internal/testbed"
+	"github.com/inari/inari/interop/peers"
 	"github.com/inari/inari/topology"
 )
 
 const (
-	whenIdle = "an idle node"
+	// workerFor is the variable that holds a gateway's address in a worker, which is this program started again.
+	workerFor = "INARI_BENCH_WORKER"
+	whenIdle  = "an idle node"
 	// pause makes small requests come as users' do, and not in a run that the scheduler takes for a hog too.
 	pause = 5 * time.Millisecond
 )
@@ -24,15 +31,15 @@ func measureNeighbour(ctx context.Context, r *run) (err error) {
 	if err != nil {
 		return err
 	}
-	r.note("The small query reads one row, and the huge one is another user's endless aggregate on all cores. The small call is the reach of a URL with one tweeter, and the huge one is that of all 10 million records, repeated, in the same topology and worker.")
+	r.note("The small query reads one row, and the huge one is another user's endless aggregate on all cores. The small call is the reach of a URL with one tweeter, and the huge one is that of all 10 million records, repeated, in the same topology and worker process.")
 	r.note("A sample is the 99th percentile of 300 requests, %v apart.", pause)
-	g, err := testbed.Launch(ctx, testbed.Options{Lake: map[string]string{"default": lake}})
+	g, err := testbed.Launch(ctx, testbed.Options{Lake: map[string]string{"default": lake}, Config: "functions: {no_worker_wait: 3m}"})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, g.Close()) }()
 	var sessions [2]*hiveclient.Session
-	var callers [3]*client.Client
+	var callers [2]*client.Client
 	for i, user := range []string{"small", "huge"} {
 		if sessions[i], err = hiveclient.Open(ctx, hiveclient.Config{Address: g.Hive, User: user}); err != nil {
 			return err
@@ -45,13 +52,18 @@ func measureNeighbour(ctx context.Context, r *run) (err error) {
 		}
 		defer callers[i].Close()
 	}
-	load := newReachLoad(r.size(100, 4), 100, r.size(1000, 10))
-	load.network.Tweeters["small"] = load.network.Tweeters[load.urls[0]][:1]
-	t, err := load.network.Topology()
+	load := neighboursLoad(r)
+	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	go func() { _ = topology.Serve(ctx, callers[2], t) }() // a refusal shows in the calls, and Close ends it
+	cmd := exec.Command(self, fmt.Sprint("-quick=", r.quick))
+	cmd.Env = append(os.Environ(), workerFor+"="+g.GRPC)
+	worker, err := peers.Start(cmd, filepath.Join(r.dir, "worker.log"))
+	if err != nil {
+		return err
+	}
+	defer worker.Stop()
 
 	smallQuery, smallCall := asking(ctx, sessions[0], smallSQL), calling(ctx, callers[0], "reach", "small", strconv.Itoa(load.network.Loop("small")))
 	hugeQuery := func(ctx context.Context) error {
@@ -63,6 +75,26 @@ func measureNeighbour(ctx context.Context, r *run) (err error) {
 	return errors.Join(
 		r.beside(ctx, "A small query beside a huge one", smallQuery, hugeQuery),
 		r.beside(ctx, "A small call beside a huge one", smallCall, hugeCall))
+}
+
+func neighboursLoad(r *run) *reachLoad {
+	load := newReachLoad(r.size(100, 4), 100, r.size(1000, 10))
+	load.network.Tweeters["small"] = load.network.Tweeters[load.urls[0]][:1]
+	return load
+}
+
+// serveReach is what this program does with workerFor set.
+func serveReach(ctx context.Context, address string, r *run) error {
+	t, err := neighboursLoad(r).network.Topology()
+	if err != nil {
+		return err
+	}
+	c, err := client.New([]string{address})
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return topology.Serve(ctx, c, t)
 }
 
 func (r *run) beside(ctx context.Context, name string, small func() error, huge func(context.Context) error) error {

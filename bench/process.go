@@ -87,10 +87,9 @@ func describeMachine() (string, error) {
 	}
 	cpus, cpuErr := proc.CPUInfo()
 	memory, memoryErr := proc.Meminfo()
-	load, loadErr := proc.LoadAvg()
-	if err := errors.Join(cpuErr, memoryErr, loadErr); err != nil {
+	if err := errors.Join(cpuErr, memoryErr); err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%d cores (%s), %.0f GiB, %s, load %.1f at the start.",
-		runtime.NumCPU(), cpus[0].ModelName, float64(*memory.MemTotal)/(1<<20), runtime.Version(), load.Load1), nil
+	return fmt.Sprintf("%d cores (%s), %.0f GiB, %s.",
+		runtime.NumCPU(), cpus[0].ModelName, float64(*memory.MemTotal)/(1<<20), runtime.Version()), nil
 }

@@ -84,7 +84,7 @@ func (r *report) markdown() string {
 	peers := slices.DeleteFunc(slices.Clone(r.systems), func(s string) bool { return strings.HasPrefix(s, inari) })
 	header := append([]string{"Figure"}, r.systems...)
 	for _, peer := range peers {
-		header = append(header, inari+" against "+peer)
+		header = append(header, "Against "+peer)
 	}
 	rows := [][]string{header, slices.Repeat([]string{"---"}, len(header))}
 	for _, f := range r.figures {
@@ -121,10 +121,18 @@ func ratio(u unit, ours, theirs []float64) string {
 	if len(ours) == 0 || len(theirs) == 0 {
 		return ""
 	}
-	lead := median(theirs) / median(ours)
+	return spellLead(leadOf(u, ours, theirs))
+}
+
+// leadOf is how many times better ours is.
+func leadOf(u unit, ours, theirs []float64) float64 {
 	if u == perSecond {
-		lead = 1 / lead
+		return median(ours) / median(theirs)
 	}
+	return median(theirs) / median(ours)
+}
+
+func spellLead(lead float64) string {
 	switch {
 	case lead == 0 || math.IsInf(lead, 0) || math.IsNaN(lead):
 		return "too small to compare"

@@ -26,6 +26,8 @@ type View struct {
 // Views keeps stored views, which share a database's names with the warehouse's tables.
 // Names are lower case. Faults of the user's are *sqlerr.Error, of a Warehouse's classes.
 type Views interface {
+	// Holder says whether a view or a warehouse table has a name, which the two share.
+	Holder(ctx context.Context, database, name string) (Kind, error)
 	// List returns the names of a database's views, sorted.
 	List(ctx context.Context, database string) ([]string, error)
 	// Get returns a view, or nil if there is none of that name.
@@ -97,15 +99,18 @@ const (
 // KindOf says what holds a name, and opens nothing. If the lake holds it too, it gives the
 // kind that can be renamed, and clash is set.
 func (c *Catalog) KindOf(ctx context.Context, database, name string) (kind Kind, clash bool, err error) {
-	views, err := c.ViewNames(ctx, database)
-	if err != nil {
-		return Free, false, err
-	}
-	if slices.Contains(views, name) {
-		kind = StoredView
+	if c.views != nil {
+		if kind, err = c.views.Holder(ctx, database, name); err != nil {
+			return Free, false, err
+		} else if kind != Free && !c.shows(kind, database, name) {
+			kind = Free
+		}
 	}
 	inLake := false
 	for _, s := range c.sources {
+		if kindIn(s) == WarehouseTable && c.views != nil {
+			continue // Holder has told, without listing the database
+		}
 		tables, err := c.tablesIn(ctx, s, database)
 		if err != nil {
 			return Free, false, err

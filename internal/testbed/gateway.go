@@ -19,10 +19,12 @@ import (
 // Patience is how long to wait for anything that must happen, on however busy a machine.
 const Patience = 2 * time.Minute
 
+// Addresses are each host:port, or empty if the port is off.
+type Addresses struct{ Hive, HTTP, GRPC, DRPC, DRPCInvocations string }
+
 // Gateway is a running "inari serve".
 type Gateway struct {
-	// Each address is host:port, or empty if the port is off.
-	Hive, HTTP, GRPC, DRPC, DRPCInvocations string
+	Addresses
 
 	PID int
 	// Dir is its working folder, which holds its settings, its log and its data folder.

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,7 @@ var faultTenants = []string{"ann", "bob", "eve"}
 type workload struct {
 	t       *testing.T
 	stop    func()
+	repeat  func(pause time.Duration, step func(n int)) // until stop
 	writers []*writer
 	callers []*atomic.Int64 // how many calls each has had answered
 
@@ -41,7 +43,7 @@ func startWorkload(t *testing.T, c *testbed.Cluster) *workload {
 	var running sync.WaitGroup
 	w := &workload{t: t, runs: map[string]int{}, stop: func() { cancel(); running.Wait() }}
 	t.Cleanup(w.stop)
-	repeat := func(pause time.Duration, step func(n int)) {
+	w.repeat = func(pause time.Duration, step func(n int)) {
 		running.Go(func() {
 			for n := 1; ctx.Err() == nil; n++ {
 				step(n)
@@ -52,7 +54,7 @@ func startWorkload(t *testing.T, c *testbed.Cluster) *workload {
 	call := func(execute func(ctx context.Context, argument string) (string, error)) {
 		answered, number := &atomic.Int64{}, len(w.callers)
 		w.callers = append(w.callers, answered)
-		repeat(20*time.Millisecond, func(n int) {
+		w.repeat(20*time.Millisecond, func(n int) {
 			ctx, cancel := context.WithTimeout(ctx, 2*testbed.SessionTimeout)
 			defer cancel()
 			argument := fmt.Sprint(number, "-", n)
@@ -67,7 +69,7 @@ func startWorkload(t *testing.T, c *testbed.Cluster) *workload {
 		})
 	}
 
-	_, _, err := c.Nodes[0].Connect(t, hiveclient.Config{User: faultTenants[0]}).Query(ctx, "CREATE TABLE t (writer INT, n INT)")
+	_, _, err := c.Nodes[0].Connect(t, hiveclient.Config{User: faultTenants[0]}).Query(ctx, "CREATE OR REPLACE TABLE t (writer INT, n INT)")
 	must(t, err)
 	var hosts []string
 	for _, n := range c.Nodes {
@@ -76,7 +78,7 @@ func startWorkload(t *testing.T, c *testbed.Cluster) *workload {
 		for _, tenant := range faultTenants {
 			wr := &writer{tenantSession: tenantSession{t: t, address: n.Hive, user: tenant}, number: len(w.writers), fates: map[int]fate{}}
 			w.writers = append(w.writers, wr)
-			repeat(150*time.Millisecond, wr.step)
+			w.repeat(150*time.Millisecond, wr.step)
 		}
 	}
 	for range 2 {
@@ -190,6 +192,7 @@ func (s *tenantSession) query(sql string) (rows [][]string, err error) {
 	_, rows, err = s.session.Query(s.t.Context(), sql)
 	switch class := classOf(err); {
 	case err == nil, class == "ENGINE_DIED", class == "ENGINE_UNREACHABLE", class == "ENGINE_LAUNCH_FAILED", class == "CONCURRENT_WRITE":
+	case fullDisk.MatchString(err.Error()):
 	case class == "", class == "SERVER_SHUTTING_DOWN", strings.HasPrefix(class, "INVALID_HANDLE"):
 		s.close()
 	default:
@@ -197,6 +200,9 @@ func (s *tenantSession) query(sql string) (rows [][]string, err error) {
 	}
 	return rows, err
 }
+
+// fullDisk is how the system and SQLite word a write that fillDisk has failed.
+var fullDisk = regexp.MustCompile(`(?i)file too large|disk I/O error`)
 
 var errNotSent = errors.New("no session could be opened")
 

@@ -29,6 +29,14 @@ func (vs views) List(ctx context.Context, database string) ([]string, error) {
 	return names, err
 }
 
+func (vs views) Holder(ctx context.Context, database, name string) (catalog.Kind, error) {
+	e, err := vs.store.Entry(ctx, database, name)
+	if errors.Is(err, store.ErrNoEntry) {
+		return catalog.Free, nil
+	}
+	return map[store.Kind]catalog.Kind{store.Table: catalog.WarehouseTable, store.View: catalog.StoredView}[e.Kind], err
+}
+
 func (vs views) Get(ctx context.Context, database, name string) (*catalog.View, error) {
 	switch e, err := vs.store.Entry(ctx, database, name); {
 	case errors.Is(err, store.ErrNoEntry), err == nil && e.Kind != store.View:
