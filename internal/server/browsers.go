@@ -15,13 +15,14 @@ func (s *Server) keepOutOtherSites(next http.Handler) http.Handler {
 	next = http.NewCrossOriginProtection().Handler(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		site := r.Header.Get("Sec-Fetch-Site")
+		switch {
 		// A link may lead to the console, but not to a route: even a GET can call a function, or move a cursor.
-		if (site == "cross-site" || site == "same-site") && r.URL.Path != "/" {
+		case (site == "cross-site" || site == "same-site") && r.URL.Path != "/":
 			http.Error(w, "Another site's page may not use this node.", http.StatusForbidden)
-		} else if s.mayBeRebound(r) {
+		case s.mayBeRebound(r):
 			http.Error(w, "This node lets anyone in, so it answers this only under localhost and its address. "+
 				"To use another name, turn authentication on or add the name to auth.host_names.", http.StatusForbidden)
-		} else {
+		default:
 			next.ServeHTTP(w, r)
 		}
 	})

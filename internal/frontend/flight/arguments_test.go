@@ -86,7 +86,7 @@ func TestValuesAreBounded(t *testing.T) {
 		b.Append(strings.Repeat("x", size))
 		return b.NewArray()
 	}
-	deep := arrow.DataType(arrow.PrimitiveTypes.Int8)
+	deep := arrow.PrimitiveTypes.Int8
 	for range maxValueDepth + 1 {
 		deep = arrow.ListOf(deep)
 	}

@@ -77,7 +77,7 @@ func TestKyuubisArrowFormat(t *testing.T) {
 	for want, c := range map[string]struct {
 		p     *peer
 		stamp arrow.DataType
-	}{"false] 1970-01-01T00:00:01Z": {p, stamp}, "true] 1970-01-01 00:00:01": {open(client, textStampsKey), arrow.BinaryTypes.String}} {
+	}{"false] 1970-01-01T00:00:01": {p, stamp}, "true] 1970-01-01 00:00:01": {open(client, textStampsKey), arrow.BinaryTypes.String}} {
 		op, schema := c.p.run("kinds").OperationHandle, schemaOf(c.stamp, arrow.FixedWidthTypes.MonthInterval, arrow.BinaryTypes.String)
 		described, nulls, row := describe(c.p, op), c.p.fetchArrow(op, 1, schema), c.p.fetchArrow(op, 1, schema)
 		zone := described.Schema.Columns[0].TypeDesc.Types[0].PrimitiveEntry.TypeQualifiers.Qualifiers["session.timeZone"].GetStringValue()

@@ -1,4 +1,4 @@
-// Package nosubstrait, once imported, spares a program most of its start-up time.
+// Package nosubstrait spares a program that imports it most of its start-up time.
 //
 // As iceberg-go initializes, it parses the definitions of all Substrait's functions: a tenth of a second and 32 MB,
 // in every engine and every short command. It needs them only to filter rows itself, which Inari never asks of it.
