@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
 	"github.com/inari/inari/internal/testbed"
@@ -29,6 +30,14 @@ func TestAFlightSessionEndsWithItsConnection(t *testing.T) {
 	wantFlight(t, first, "SET mine = 1", "mine")
 	wantFlight(t, first, "SELECT ${mine} + 1", "[2]")
 	wantFlight(t, second, "SET mine", "<undefined>")
+	third := g.DialFlight(t)
+	for _, value := range []string{"1", "2"} {
+		ctx := metadata.AppendToOutgoingContext(t.Context(), "settings", "mine="+value)
+		if got, err := testbed.AskFlight(ctx, third, "SELECT ${mine}"); fmt.Sprint(got) != "[["+value+"]]" {
+			t.Errorf("with the header mine=%s: %v, %v", value, got, err)
+		}
+	}
+	third.Close()
 	wantFlight(t, first, "SELECT repeat('x', 3000000) IS NULL, repeat('y', 3000000) FROM range(3)", "[false false false]")
 
 	info, err := first.Execute(t.Context(), endlessSum)

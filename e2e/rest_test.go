@@ -69,6 +69,8 @@ func testKyuubiOperations(c restClient) {
 	c.want("GET "+op+"/rowset?fetchorientation=FETCH_FIRST", "", 200, `"rowCount":3`)
 	c.want("GET "+op+"/rowset?maxrows=0", "", 400, "maxrows")
 	c.want("GET "+op+"/result?maxrows=2", "", 200, `[1,1.50,null,"/w==",[0.5],"NaN"]],"rowCount":2}`)
+	c.want("GET "+op+"/rowset", "", 400, "read as a stream")
+	c.want("GET "+op+"/rowset?fetchorientation=FETCH_FIRST", "", 200, `"rowCount":3`)
 	c.want("GET "+op+"/log", "", 200, "logRowSet")
 	c.want("PUT "+op, `{"action":"explode"}`, 400, "Invalid action")
 	c.want("PUT "+op, `{"action":"CLOSE"}`, 200)
@@ -116,9 +118,11 @@ func testStoppingEngines(root restClient) {
 	session := "/sessions/" + ann.open("POST /sessions", "")
 	op := "/operations/" + ann.open("POST "+session+"/operations/statement", statement(endlessSum, `"runAsync":true`))
 	ann.await("GET /admin/engine", `"state":"busy"`)
-	if stopped := root.as("bob").want("DELETE /admin/engine?proxyUser=ann&kill=true", "", 200); stopped != "" {
-		root.Error("bob was told:", stopped)
-	}
+	root.as("bob").want("DELETE /admin/engine?proxyUser=ann&kill=true", "", 200, "No engine matches")
+	ann.want("POST /sql", statement("SELECT 1", `"configs":{"kyuubi.engine.share.level":"GROUP"}`), 200)
+	root.want("DELETE /admin/engine?sharelevel=GROUP", "", 200, "No engine matches")
+	root.want("DELETE /admin/engine?sharelevel=GROUP&proxyUser=ann", "", 200, "GROUP/ann/default")
+	root.want("DELETE /admin/engine?sharelevel=CONNECTION", "", 400, "namespace")
 	ann.want("DELETE /admin/engine", "", 200, "Engine USER/ann/default is deleted")
 	ann.want("GET /admin/engine", "", 200, `"state":"finishing"`)
 	ann.want("GET "+op+"/event", "", 200, "RUNNING_STATE")
@@ -142,6 +146,8 @@ func testOneCall(c restClient) {
 	if got := sql(statement("SELECT id, text AS `@text` FROM notes ORDER BY id", `"format":"csv"`), 200); got != want {
 		c.Errorf("got %q, want %q", got, want)
 	}
+	c.want("POST /sql/split", `{"script":"/* a /* b */; DROP TABLE t; */ SELECT ';'; SELECT 2"}`, 200, `["SELECT ';'","SELECT 2"]`)
+	sql(statement("SELECT ?", `"parameters":{"a":1}`), 400, "as a list")
 	sql(statement("SELECT ?"), 400, "UNBOUND_SQL_PARAMETER")
 	sql(statement("SELECT ?", `"parameters":[[1]]`), 400, "parameters must be")
 	sql(statement("SELECT 1", `"databse":"other"`), 400, "databse")
@@ -169,6 +175,7 @@ func testHistoryRoute(root restClient) {
 		bob.want("POST /sql", statement(fmt.Sprint("SELECT ", i, " AS `100%`")), 200)
 	}
 	bob.want("POST /sql", statement("SET my.password = hush"), 200)
+	bob.want("POST /sql", statement("SELECT CAST(:password AS INT)", `"parameters":{"password":"hush"}`), 400)
 	bob.want("POST /sql", statement("SELECT 'password=hush' FROM nowhere"), 400)
 	bob.await("GET /history", "nowhere")
 	if all := root.want("GET /history?limit=1000", "", 200, "SET my.password", "of ann"); strings.Contains(all, "hush") {

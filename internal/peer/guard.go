@@ -10,11 +10,11 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-// MethodPrefix starts the full name of every method that only peers may call.
-const MethodPrefix = "/inari.peer."
+// methodPrefix starts the full name of every method that only peers may call.
+const methodPrefix = "/inari.peer."
 
 // ServerOptions has a gRPC server tell peers from other callers, and keep the methods under
-// MethodPrefix from the latter. They include the server's transport credentials.
+// methodPrefix from the latter. They include the server's transport credentials.
 func (p *Pool) ServerOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.Creds(&handshaker{Config: p.config, self: p.node.Self().ID}),
@@ -35,7 +35,7 @@ func (p *Pool) ServerOptions() []grpc.ServerOption {
 
 // admit does not count on the leading slash, without which gRPC may still find the method.
 func admit(ctx context.Context, method string) error {
-	if _, isPeer := From(ctx); !isPeer && strings.HasPrefix(strings.TrimLeft(method, "/"), MethodPrefix[1:]) {
+	if _, isPeer := From(ctx); !isPeer && strings.HasPrefix(strings.TrimLeft(method, "/"), methodPrefix[1:]) {
 		return status.Error(codes.PermissionDenied, "only a node of this cluster may call "+method)
 	}
 	return nil

@@ -3,6 +3,7 @@ package query
 import (
 	"errors"
 	"regexp"
+	"slices"
 
 	"github.com/inari/inari/internal/audit"
 	"github.com/inari/inari/internal/catalog"
@@ -25,6 +26,24 @@ func discreet(r request) (text string, hidesSecret bool) {
 	}
 	text = setting.RedactStatement(r.SQL, r.parsed != nil)
 	return text, text != r.SQL
+}
+
+// withoutSecretArguments masks the values whose names mark them as secrets. The filled statement has lost those names.
+func withoutSecretArguments(rows [][]syntax.ParameterValue) (masked [][]syntax.ParameterValue, hides bool) {
+	isSecret := func(a syntax.ParameterValue) bool { return setting.Redact(a.Name, "") != "" }
+	if len(rows) == 0 || !slices.ContainsFunc(rows[0], isSecret) {
+		return nil, false
+	}
+	for _, row := range rows {
+		row = slices.Clone(row)
+		for i := range row {
+			if isSecret(row[i]) {
+				row[i].Text = "'***'"
+			}
+		}
+		masked = append(masked, row)
+	}
+	return masked, true
 }
 
 // recordStatement adds a statement to the trail once it has ended or, if it gives rows, begun.

@@ -225,7 +225,7 @@ func TestNamesForSpark(t *testing.T) {
 		"SELECT * FROM staf":           "[TABLE_OR_VIEW_NOT_FOUND] …",
 		"SELECT * FROM uuids":          "[UNSUPPORTED_FEATURE.LAKE_TABLE_ON_SPARK] Spark cannot read the lake table `hr`.`uuids`…",
 		"INSERT INTO staff VALUES (1)": "[UNSUPPORTED_FEATURE.TABLE_OPERATION] The table…",
-		"USE IDENTIFIER(lower('hr'))":         "[UNSUPPORTED_FEATURE] The IDENTIFIER…",
+		"USE IDENTIFIER(lower('hr'))":  "[UNSUPPORTED_FEATURE] The IDENTIFIER…",
 		"CREATE TABLE t AS SELECT 1":   "[UNSUPPORTED_FEATURE.WAREHOUSE_ON_SPARK] …",
 		"CREATE FUNCTION f AS 'F'":     "[UNSUPPORTED_FEATURE.WAREHOUSE_ON_SPARK] …",
 	} {

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -56,9 +57,13 @@ const rawStrings = "spark.sql.parser.escapedStringLiterals"
 
 // read brings a statement's text to what is parsed.
 func (x *execution) read(r *request) (err error) {
-	w := r.Statement
+	w, unfilled := r.Statement, r.SQL
 	defer func() {
 		r.shown, r.hidesSecret = discreet(*r)
+		if masked, hides := withoutSecretArguments(r.Arguments); hides {
+			r.shown, _ = syntax.Fill(unfilled, masked) // it fails only if the statement does
+			r.shown, r.hidesSecret = setting.RedactStatement(cmp.Or(r.shown, unfilled), false), true
+		}
 		x.report.Show(r.shown, r.hidesSecret)
 	}()
 	if x.settings, err = x.policy.Change(x.settings, w.Overlay); err != nil {

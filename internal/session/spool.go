@@ -52,6 +52,7 @@ type spool struct {
 	held      []heldBatch
 	tail      mark  // the end of all that has been added
 	pageStart int64 // the last page's first row
+	streamed  bool  // since the last page, so that no client knows the position
 	position  int64 // the row after the last page
 	wanted    int64 // the row up to which a fetch is waiting, or 0
 	done      bool  // nothing more will be added
@@ -194,7 +195,7 @@ func (s *spool) batchAt(ctx context.Context, row int64) (arrow.RecordBatch, erro
 	}
 	b := s.held[s.indexLocked(row)]
 	b.Retain()
-	s.pageStart, s.position = row, b.end.row
+	s.pageStart, s.position, s.streamed = row, b.end.row, true
 	s.trimLocked()
 	return b.RecordBatch, nil
 }
@@ -218,6 +219,9 @@ func (s *spool) fetch(ctx context.Context, o Orientation, rows int64) (Page, err
 	}
 	defer s.endTurn()
 
+	if s.streamed && o != First {
+		return Page{}, errRewind.New("The result has been read as a stream. Fetch from its first row.")
+	}
 	from := s.position
 	switch o {
 	case Prior:
@@ -237,7 +241,7 @@ func (s *spool) fetch(ctx context.Context, o Orientation, rows int64) (Page, err
 		return Page{}, err
 	}
 	page := s.pageLocked(from, min(to, s.tail.row))
-	s.pageStart, s.position = from, from+page.Rows
+	s.pageStart, s.position, s.streamed = from, from+page.Rows, false
 	s.trimLocked()
 	return page, nil
 }

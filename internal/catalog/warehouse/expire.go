@@ -3,6 +3,7 @@ package warehouse
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"math"
 	"os"
@@ -19,33 +20,37 @@ const defaultSnapshotAge = 5 * 24 * time.Hour
 
 var badArgument = sqlerr.Class{Name: "INVALID_PARAMETER_VALUE", State: "22023"}
 
-// ExpireSnapshots implements catalog.Warehouse. Files go only after the commit that forgets them.
+// ExpireSnapshots implements catalog.Warehouse. It reads manifests only after the commit that forgets their snapshots:
+// a commit that took so long would lose every race on a busy table, and hold up its writers meanwhile.
 func (w *Warehouse) ExpireSnapshots(ctx context.Context, database, name string, e catalog.Expiry) (catalog.Expired, error) {
 	n := tableName{database, name}
-	var before, after map[string]fileKind
-	s, err := w.update(ctx, n, func(now *state, _ *draft) (table.Metadata, error) {
-		before, after = nil, nil
+	var before *state
+	after, err := w.update(ctx, n, func(now *state, _ *draft) (table.Metadata, error) {
 		if _, err := w.soleFolder(ctx, now); err != nil {
 			return nil, err
 		}
-		next, err := expire(now, e, time.Now())
-		if next == nil {
-			return nil, err
-		}
-		if before, err = w.reachable(ctx, now); err != nil {
-			return nil, err
-		}
-		after, err = w.reachable(ctx, &state{tableName: n, location: now.location, meta: next})
-		return next, err
+		before = now
+		return expire(now, e, time.Now())
 	})
-	if err != nil {
+	if err != nil || after == before {
 		return catalog.Expired{}, tableError(err, n)
 	}
+	kept, err := w.reachable(ctx, after)
+	all := maps.Clone(kept)
+	if err == nil {
+		err = w.addReachable(ctx, before, all)
+	}
+	if fault, ok := errors.AsType[*sqlerr.Error](err); ok {
+		err = fault.Class.New("%s The snapshots have expired, and their files are left for remove_orphan_files.", fault.Message)
+	}
+	if err != nil {
+		return catalog.Expired{}, err
+	}
 	var counts [fileKinds]int64
-	for path, kind := range before {
-		_, used := after[path]
+	for path, kind := range all {
+		_, used := kept[path]
 		// A file that stays is left for RemoveOrphans.
-		if _, own := w.ownPath(s.meta, path); own && !used && kind != metadataFile && os.Remove(path) == nil {
+		if _, own := w.ownPath(after.meta, path); own && !used && kind != metadataFile && os.Remove(path) == nil {
 			counts[kind]++
 		}
 	}

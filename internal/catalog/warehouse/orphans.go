@@ -35,6 +35,11 @@ const (
 // reachable returns the path of every file that s uses. Paths, unlike locations, have one spelling.
 func (w *Warehouse) reachable(ctx context.Context, s *state) (map[string]fileKind, error) {
 	files := map[string]fileKind{}
+	return files, w.addReachable(ctx, s, files)
+}
+
+// addReachable reads nothing that files already has.
+func (w *Warehouse) addReachable(ctx context.Context, s *state, files map[string]fileKind) error {
 	add := func(location string, kind fileKind) (isNew bool) {
 		path, _ := source.LocalPath(location)
 		_, seen := files[path]
@@ -53,17 +58,19 @@ func (w *Warehouse) reachable(ctx context.Context, s *state) (map[string]fileKin
 	}
 	for _, snapshot := range s.meta.Snapshots() {
 		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
+			return context.Cause(ctx)
 		}
-		add(snapshot.ManifestList, manifestListFile)
+		if !add(snapshot.ManifestList, manifestListFile) && snapshot.ManifestList != "" {
+			continue
+		}
 		list, err := w.readManifestList(s, &snapshot)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		list = slices.DeleteFunc(list, func(m iceberg.ManifestFile) bool { return !add(m.FilePath(), manifestFile) })
 		manifests, err := w.readManifests(s, list, nil)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, m := range manifests {
 			for _, e := range m.entries {
@@ -71,7 +78,7 @@ func (w *Warehouse) reachable(ctx context.Context, s *state) (map[string]fileKin
 			}
 		}
 	}
-	return files, nil
+	return nil
 }
 
 // RemoveOrphans implements catalog.Warehouse. To delete, olderThan must be at least a day

@@ -99,6 +99,21 @@ func TestExpiryDeletesOnlyWhatNoSnapshotUses(t *testing.T) {
 	wantHistory("1, 6")
 }
 
+func TestExpiryCommitsBeforeItReadsManifests(t *testing.T) {
+	f := newFixture(t)
+	f.create(idKind(), "VALUES (0, 'x')")
+	f.insert("VALUES (1, 'x')")
+	s, err := f.load(f.ctx, tableName{"default", "t"})
+	f.must(err)
+	oldest, _ := f.ownPath(s.meta, s.meta.Snapshots()[0].ManifestList)
+	f.must(os.Truncate(oldest, 1))
+	_, err = f.ExpireSnapshots(f.ctx, "default", "t", catalog.Expiry{OlderThan: time.Now().Add(time.Hour)})
+	f.wantError(err, sqlerr.ReadFailed, "The snapshots have expired")
+	if now := f.table(); len(now.Managed.Snapshots) != 1 || f.rows(now) != "0|x; 1|x" {
+		t.Error(now.Managed.Snapshots, f.rows(now))
+	}
+}
+
 func TestUpkeepLeavesOthersFilesAlone(t *testing.T) {
 	f := newFixture(t)
 	f.create(idKind(), "")

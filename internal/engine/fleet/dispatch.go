@@ -11,8 +11,8 @@ import (
 	"github.com/inari/inari/internal/sql/sqlerr"
 )
 
-// Unreachable is the class of a statement that no node would take. It has not run.
-var Unreachable = sqlerr.Class{Name: "ENGINE_UNREACHABLE", State: "58000"}
+// errUnreachable is the class of a statement that no node would take. It has not run.
+var errUnreachable = sqlerr.Class{Name: "ENGINE_UNREACHABLE", State: "58000"}
 
 // The pauses between rounds of asking. A change in the cluster cuts one short.
 const firstPause, longestPause = 5 * time.Millisecond, 250 * time.Millisecond
@@ -81,7 +81,7 @@ func (f *Fleet) dispatch(ctx context.Context, j *job) error {
 			return err
 		}
 		if time.Since(begun) >= f.patience {
-			return Unreachable.New("No node has taken the statement for engine %s in %v: %v. The statement did not run.", j.key, f.patience, err)
+			return errUnreachable.New("No node has taken the statement for engine %s in %v: %v. The statement did not run.", j.key, f.patience, err)
 		}
 		if !told && pause > firstPause && j.statement.Log != nil {
 			told = true

@@ -107,7 +107,7 @@ func TestANodeOutOfTouchServesWhatItHoldsAndLaunchesNothing(t *testing.T) {
 	s.query(s.keyOf(b, c), a, b, c)
 	b.fake.Live()[0].Kill()
 	for _, key := range []engine.Key{held, s.keyOf(a)} {
-		if err := a.query(t.Context(), key); !Unreachable.Has(err) || !strings.Contains(err.Error(), "cannot launch it") {
+		if err := a.query(t.Context(), key); !errUnreachable.Has(err) || !strings.Contains(err.Error(), "cannot launch it") {
 			t.Errorf("%v: got %v", key, err)
 		}
 	}
@@ -148,7 +148,7 @@ func TestACutLinkDoublesNothing(t *testing.T) {
 	key := s.keyOf(b)
 	s.query(key, b)
 	b.server.Stop()
-	if err := a.query(t.Context(), key); !Unreachable.Has(err) || !strings.Contains(err.Error(), "node node2 cannot be reached") {
+	if err := a.query(t.Context(), key); !errUnreachable.Has(err) || !strings.Contains(err.Error(), "node node2 cannot be reached") {
 		t.Errorf("got %v", err)
 	}
 	s.query(key, b)
@@ -164,7 +164,7 @@ func TestAFileOutsideTheHoldersLakeIsRefused(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err := enginetest.Drain(s.nodes[0].Execute(t.Context(), key, engine.Statement{SQL: enginetest.Range(1), LakeFiles: func() []string { return []string{path} }}))
-		if LakeDiffers.Has(err) != refused || !refused && err != nil {
+		if errLakeDiffers.Has(err) != refused || !refused && err != nil {
 			t.Errorf("%s: got %v", path, err)
 		}
 	}
@@ -194,7 +194,7 @@ func TestLakesAreComparedBySizeAndTime(t *testing.T) {
 		"growing":                       {at(2, 9), at(3, 5), false},
 		"growing here, and stale there": {at(2, 9), at(1, 20), true},
 	} {
-		if err := compareLakes([]string{path}, []*enginepb.Stamp{c.before}, []*enginepb.Stamp{c.theirs}, "b"); LakeDiffers.Has(err) != c.differs {
+		if err := compareLakes([]string{path}, []*enginepb.Stamp{c.before}, []*enginepb.Stamp{c.theirs}, "b"); errLakeDiffers.Has(err) != c.differs {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

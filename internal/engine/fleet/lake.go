@@ -10,8 +10,8 @@ import (
 	"github.com/inari/inari/internal/sql/sqlerr"
 )
 
-// LakeDiffers is the class of a statement whose engine is on a node with other files than its gateway.
-var LakeDiffers = sqlerr.Class{Name: "FAILED_READ_FILE.NODES_DIFFER", State: "KD001"}
+// errLakeDiffers is the class of a statement whose engine is on a node with other files than its gateway.
+var errLakeDiffers = sqlerr.Class{Name: "FAILED_READ_FILE.NODES_DIFFER", State: "KD001"}
 
 // stampTime is allowed for each file that a node must look at before it takes a statement.
 const stampTime = 5 * time.Millisecond
@@ -49,9 +49,9 @@ func compareLakes(files []string, before, theirs []*enginepb.Stamp, host string)
 		switch {
 		case same(after, theirs[i]), beingWritten:
 		case theirs[i].GetSize() == absent:
-			return LakeDiffers.New("The lake of node %s, which holds the engine, lacks the file %s. Every node needs the same lake, at the same path.", host, path)
+			return errLakeDiffers.New("The lake of node %s, which holds the engine, lacks the file %s. Every node needs the same lake, at the same path.", host, path)
 		default:
-			return LakeDiffers.New("The file %s has another size or time on node %s, which holds the engine. Every node needs the same lake, at the same path.", path, host)
+			return errLakeDiffers.New("The file %s has another size or time on node %s, which holds the engine. Every node needs the same lake, at the same path.", path, host)
 		}
 	}
 	return nil

@@ -32,9 +32,9 @@ const (
 	InvocationsProtocol = "drpc_invocations"
 )
 
-// KeySeparator parts a function's name from a key, for clients whose call has no room for
+// keySeparator parts a function's name from a key, for clients whose call has no room for
 // one. No name can hold it.
-const KeySeparator = "\t"
+const keySeparator = "\t"
 
 func newServer(signIn SignIn, log *slog.Logger, serve func(*wire.Conn)) *wire.Server {
 	return wire.NewServer(wire.Config{
@@ -98,7 +98,7 @@ func (c client) handle(ctx context.Context, call *wire.Call) error {
 		return errNoFunction
 	}
 	r := function.Request{Args: storm.Text(args), From: c.from, Caller: c.caller}
-	r.Function, r.Key, _ = strings.Cut(*name, KeySeparator)
+	r.Function, r.Key, _ = strings.Cut(*name, keySeparator)
 	result, err := c.broker.Execute(ctx, r)
 	if e, ok := errors.AsType[*function.Error](err); ok && isRefusal(e) {
 		return call.Reply(ctx, storm.Struct{2: notAuthorized(e)})

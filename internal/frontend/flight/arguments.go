@@ -108,15 +108,23 @@ func (s *speller) notNull(column arrow.Array, row, depth int) string {
 	switch c := column.(type) {
 	case *array.Boolean:
 		return strconv.FormatBool(c.Value(row))
-	case *array.Int8, *array.Int16, *array.Int32, *array.Int64, *array.Uint8, *array.Uint16, *array.Uint32, *array.Uint64:
-		return c.ValueStr(row) // as narrow as it can be, since Python sends even a LIMIT as 64 bits
+	case *array.Int8:
+		return c.ValueStr(row) + "Y"
+	case *array.Int16, *array.Uint8:
+		return c.ValueStr(row) + "S"
+	case *array.Int32, *array.Uint16:
+		return c.ValueStr(row)
+	case *array.Int64, *array.Uint32:
+		return c.ValueStr(row) + "L"
+	case *array.Uint64:
+		return "CAST(" + c.ValueStr(row) + " AS DECIMAL(20,0))"
 	case *array.Float32:
 		return floating(float64(c.Value(row)), 32, "FLOAT")
 	case *array.Float64:
 		return floating(c.Value(row), 64, "DOUBLE")
 	case *array.Decimal128:
-		if scale := int(c.DataType().(*arrow.Decimal128Type).Scale); scale >= 0 && scale <= types.MaxPrecision {
-			return string(render.AppendDecimal(nil, c.Value(row), scale)) + "BD"
+		if t := c.DataType().(*arrow.Decimal128Type); t.Scale >= 0 && t.Scale <= types.MaxPrecision {
+			return fmt.Sprintf("CAST(%sBD AS DECIMAL(%d,%d))", render.AppendDecimal(nil, c.Value(row), int(t.Scale)), t.Precision, t.Scale)
 		}
 	case interface{ Value(int) string }:
 		if !utf8.ValidString(c.Value(row)) {

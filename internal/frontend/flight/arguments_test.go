@@ -65,7 +65,9 @@ func TestValuesBecomeLiterals(t *testing.T) {
 		of           arrow.DataType
 		values, want string
 	}{
-		{arrow.PrimitiveTypes.Uint8, `[255, null]`, "255 NULL"},
+		{arrow.PrimitiveTypes.Uint8, `[255, null]`, "255S NULL"},
+		{arrow.PrimitiveTypes.Int64, `[-1]`, "-1L"},
+		{&arrow.Decimal128Type{Precision: 18, Scale: 2}, `["1.50"]`, "CAST(1.50BD AS DECIMAL(18,2))"},
 		{arrow.PrimitiveTypes.Float32, `[0.1, "NaN"]`, "0.1F CAST('NaN' AS FLOAT)"},
 		{arrow.BinaryTypes.StringView, `["a'b"]`, `'a\'b'`},
 		{&arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}, `["x", null, "x"]`, "'x' NULL 'x'"},

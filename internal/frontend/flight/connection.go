@@ -2,6 +2,7 @@ package flight
 
 import (
 	"context"
+	"maps"
 	"net"
 	"slices"
 	"sync"
@@ -23,12 +24,16 @@ type connection struct {
 	net.Conn
 	server *Server
 
-	mu     sync.Mutex // held while a session opens, so that calls which come together share one
-	closed bool
-	opened []*session.Session
-	// implied holds, by user, the session of calls that name none. A client that hands its token back needs no such entry.
-	implied map[string]*session.Session
+	mu       sync.Mutex // held while a session opens, so that calls which come together share one
+	closed   bool
+	opened   []*session.Session
+	lastCall time.Time
+	// implied holds the sessions of calls that name none. A client that hands its token back needs no such entry.
+	implied map[wish]*session.Session
 }
+
+// A wish is what a call that names no session asks for.
+type wish struct{ user, settings string }
 
 // Listener returns l, with connections whose end also ends their sessions. A gRPC stats handler
 // could tell the same, at a cost to every message of every service on the port.
@@ -64,8 +69,8 @@ func (c *connection) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, s := range c.opened {
-		unreachable := c.implied[s.Owner().User] == s
-		if unreachable || !s.Outlives(c.server.config.KeepSessionsOnDisconnect) && s.Info().Idle < dormant {
+		unreachable := slices.Contains(slices.Collect(maps.Values(c.implied)), s)
+		if unreachable || !s.Outlives(c.server.config.KeepSessionsOnDisconnect) && time.Since(c.lastCall) < dormant {
 			s.Close()
 		}
 	}
@@ -73,17 +78,18 @@ func (c *connection) Close() error {
 	return err
 }
 
-// session returns the user's implied session, unless there is none or a fresh one is wanted.
-func (c *connection) session(user string, fresh bool, open func() (*session.Session, error)) (*session.Session, error) {
+// session returns the implied session, unless there is none or a fresh one is wanted.
+func (c *connection) session(w wish, fresh bool, open func() (*session.Session, error)) (*session.Session, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
 		return nil, context.Canceled
 	}
-	if s := c.implied[user]; s != nil && !fresh {
+	c.lastCall = time.Now()
+	if s := c.implied[w]; s != nil && !fresh {
 		s, err := c.server.sessions.Resume(s.Handle())
 		if err != nil { // the client is told once that its settings are gone
-			delete(c.implied, user)
+			delete(c.implied, w)
 		}
 		return s, err
 	}
@@ -92,9 +98,9 @@ func (c *connection) session(user string, fresh bool, open func() (*session.Sess
 		return nil, err
 	}
 	if c.implied == nil {
-		c.implied = map[string]*session.Session{}
+		c.implied = map[wish]*session.Session{}
 	}
-	c.opened, c.implied[user] = append(slices.DeleteFunc(c.opened, (*session.Session).Closed), s), s
+	c.opened, c.implied[w] = append(slices.DeleteFunc(c.opened, (*session.Session).Closed), s), s
 	return s, nil
 }
 
@@ -102,7 +108,6 @@ func (c *connection) session(user string, fresh bool, open func() (*session.Sess
 func (c *connection) named(s *session.Session) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.implied[s.Owner().User] == s {
-		delete(c.implied, s.Owner().User)
-	}
+	c.lastCall = time.Now()
+	maps.DeleteFunc(c.implied, func(_ wish, implied *session.Session) bool { return implied == s })
 }

@@ -3,6 +3,7 @@ package flight
 import (
 	"context"
 	"encoding/base64"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -78,11 +79,11 @@ func (s *Server) sessionOf(stream grpc.ServerStream, fresh bool) (*session.Sessi
 	if err != nil {
 		return nil, err
 	}
-	opened, err := conn.session(who.User, fresh, func() (*session.Session, error) {
-		settings, err := settingsIn(headers)
-		if err != nil {
-			return nil, err
-		}
+	settings, err := settingsIn(headers)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := conn.session(wish{who.User, fmt.Sprintf("%q", settings)}, fresh, func() (*session.Session, error) {
 		return s.sessions.Open(ctx, session.Client{Identity: who, Protocol: Protocol, Settings: settings})
 	})
 	if err != nil {

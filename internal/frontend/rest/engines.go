@@ -111,9 +111,13 @@ func (a *API) stopEngines(w http.ResponseWriter, r *http.Request, v viewer) erro
 	filters := r.URL.Query()
 	filters.Del("spares")
 	if filters.Get("namespace") == "" {
-		filters.Set("sharelevel", cmp.Or(filters.Get("sharelevel"), string(engine.User)))
+		level := cmp.Or(filters.Get("sharelevel"), string(engine.User))
+		if admits(level, string(engine.Connection)) {
+			return refusal(http.StatusBadRequest, "name the engine of a connection by its namespace")
+		}
+		filters.Set("sharelevel", level)
 		filters.Set("subdomain", cmp.Or(filters.Get("subdomain"), "default"))
-		if admits(filters.Get("sharelevel"), string(engine.User)) {
+		if !admits(level, string(engine.Server)) {
 			filters.Set("proxyUser", cmp.Or(filters.Get("proxyUser"), filters.Get("hive.server2.proxy.user"), v.User))
 		}
 	}
@@ -133,7 +137,7 @@ func (a *API) stopEngines(w http.ResponseWriter, r *http.Request, v viewer) erro
 		}
 		report.WriteString("Engine " + e.Key.String() + " is deleted successfully.\n")
 	}
-	return replyText(w, "%s", report.String())
+	return replyText(w, "%s", cmp.Or(report.String(), "No engine matches.\n"))
 }
 
 func (a *API) stopElsewhere(ctx context.Context, v viewer, e engine.Info, kill bool) error {

@@ -46,6 +46,16 @@ func formatOf(name string, r *http.Request) (format, error) {
 	return f, nil
 }
 
+// chunkedOnly refuses a stream to HTTP/1.0, in which a broken reply ends just as a whole one does.
+func chunkedOnly(next handler) handler {
+	return func(w http.ResponseWriter, r *http.Request, v viewer) error {
+		if !r.ProtoAtLeast(1, 1) {
+			return refusal(http.StatusHTTPVersionNotSupported, "a result is streamed only over HTTP/1.1 or later; in nginx, set proxy_http_version 1.1")
+		}
+		return next(w, r, v)
+	}
+}
+
 // runSQL runs one statement in a session of its own.
 func (a *API) runSQL(w http.ResponseWriter, r *http.Request, v viewer) error {
 	var request struct {

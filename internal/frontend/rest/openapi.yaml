@@ -45,6 +45,16 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Result"}
         default: {$ref: "#/components/responses/Refusal"}
+  /sql/split:
+    post:
+      operationId: splitScript
+      summary: Cut a script into its statements, and run none
+      requestBody: {content: {application/json: {schema: {type: object, properties: {script: {type: string}}}}}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {type: object, required: [statements], properties: {statements: {type: array, items: {type: string}}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
   /history:
     get:
       operationId: listHistory

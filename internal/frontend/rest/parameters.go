@@ -40,9 +40,9 @@ func (p *parameters) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 				return errParameters
 			}
 		case kind == '"':
-			row, name = append(row, syntax.ParameterValue{Name: name, Text: syntax.SpellString(token.String())}), ""
+			row, name = append(row, syntax.ParameterValue{Name: name, OnlyByName: named, Text: syntax.SpellString(token.String())}), ""
 		default:
-			row, name = append(row, syntax.ParameterValue{Name: name, Text: strings.ToUpper(token.String())}), ""
+			row, name = append(row, syntax.ParameterValue{Name: name, OnlyByName: named, Text: strings.ToUpper(token.String())}), ""
 		}
 	}
 }

@@ -105,6 +105,16 @@ func TestNothingIsListedForACallerWhoseStandingIsUnknown(t *testing.T) {
 	}
 }
 
+func TestNoResultIsStreamedOverHTTP10(t *testing.T) {
+	for method, path := range map[string]string{http.MethodPost: "/sql", http.MethodGet: "/operations/x/result"} {
+		request, response := httptest.NewRequest(method, Prefix+path, nil), httptest.NewRecorder()
+		request.ProtoMinor = 0
+		if muxOf(&API{Directory: identity.Open{}}).ServeHTTP(response, request); response.Code != http.StatusHTTPVersionNotSupported {
+			t.Errorf("%s: %d %s", path, response.Code, response.Body)
+		}
+	}
+}
+
 func TestTheDescriptionListsEveryRoute(t *testing.T) {
 	var document struct{ Paths map[string]map[string]any }
 	if err := yaml.Unmarshal(description, &document); err != nil {

@@ -34,6 +34,7 @@ func (a *API) Routes() (routes []Route) {
 		"GET /overview":     a.overview,
 		"GET /history":      a.listHistory,
 		"POST /sql":         a.runSQL,
+		"POST /sql/split":   splitScript,
 
 		"GET /functions":       a.listFunctions,
 		"POST /functions/call": a.callFunction,
@@ -67,6 +68,9 @@ func (a *API) Routes() (routes []Route) {
 	} {
 		if strings.Contains(pattern, "{handle}") {
 			h = a.atHolder(h)
+		}
+		if pattern == "POST /sql" || strings.HasSuffix(pattern, "/result") {
+			h = chunkedOnly(h)
 		}
 		add(false, pattern, a.serve(h))
 	}

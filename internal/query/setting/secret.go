@@ -47,9 +47,9 @@ func Redact(key, value string) string {
 	return value
 }
 
-// MaskSecrets returns a statement with asterisks for the characters of each string that looks
+// maskSecrets returns a statement with asterisks for the characters of each string that looks
 // like a secret, and of each secret within a string. Lines and columns stay as they were.
-func MaskSecrets(sql string) string {
+func maskSecrets(sql string) string {
 	hidden := make([]bool, len(sql))
 	markSecrets(hidden, sql, secretInline)
 	keepCode(hidden, sql, false)
@@ -121,7 +121,7 @@ func ParseDiscreetly(sql string) (syntax.Statement, error) {
 	if err == nil || len(sql) > syntax.MaxStatementBytes {
 		return statement, err
 	}
-	if masked := MaskSecrets(sql); masked != sql {
+	if masked := maskSecrets(sql); masked != sql {
 		if _, err = syntax.Parse(masked); err == nil {
 			err = sqlerr.Syntax.New("Syntax error near a string that looks like a secret, and so is not shown.")
 		}

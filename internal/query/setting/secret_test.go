@@ -29,7 +29,7 @@ func TestALogLosesTheSecretsAndKeepsWhatWasDone(t *testing.T) {
 
 func TestMaskingLeavesASyntaxErrorWhereItWas(t *testing.T) {
 	const sql = "SELECT token = 5, 'pg://ann:hush@h', password = 'hush' 'hush' FROM"
-	if got := MaskSecrets(sql); strings.Contains(got, "hush") || len(got) != len(sql) || !strings.HasPrefix(got, "SELECT token = 5, 'pg://ann:****@h'") {
+	if got := maskSecrets(sql); strings.Contains(got, "hush") || len(got) != len(sql) || !strings.HasPrefix(got, "SELECT token = 5, 'pg://ann:****@h'") {
 		t.Errorf("got %q", got)
 	}
 }

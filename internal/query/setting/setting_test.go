@@ -164,7 +164,7 @@ func FuzzSubstitute(f *testing.F) {
 		if err == nil && (len(got) > 2*syntax.MaxStatementBytes || !strings.Contains(text, "}") && got != text) {
 			t.Errorf("%q gave %q", text, got)
 		}
-		for _, masked := range []string{MaskSecrets(text), RedactStatement(text, true)} {
+		for _, masked := range []string{maskSecrets(text), RedactStatement(text, true)} {
 			if strings.Count(masked, "\n") != strings.Count(text, "\n") {
 				t.Errorf("%q was masked as %q", text, masked)
 			}

@@ -9,7 +9,7 @@ import (
 
 // Cast is CAST, or with try TRY_CAST, which gives NULL for a value that does not convert.
 func (b *Builder) Cast(e *plan.Expr, to types.Type, try bool) *plan.Expr {
-	CheckType(to)
+	checkType(to)
 	if !Castable(e.Type, to) && (!b.Legacy || try || !castableInLegacy(e.Type, to)) {
 		subclass := "CAST_WITHOUT_SUGGESTION"
 		if e.Type.IsNumeric() && to.Kind == types.Date || e.Type.Kind == types.Date && to.IsNumeric() {
@@ -42,7 +42,7 @@ func Castable(from, to types.Type) bool {
 	case from.Kind == types.String:
 		return to.Kind != types.Null
 	}
-	return Assignable(from, to) || either(func(number, other types.Type) bool {
+	return assignable(from, to) || either(func(number, other types.Type) bool {
 		return number.IsNumeric() && (other.Kind == types.Boolean || other.Kind == types.Timestamp ||
 			other.IsInterval() && !number.IsFloating())
 	})

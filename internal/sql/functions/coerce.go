@@ -152,8 +152,8 @@ func isExactPair(a, b types.Type) bool {
 	return asDecimal(a).Kind == types.Decimal && asDecimal(b).Kind == types.Decimal && max(a.Kind, b.Kind) == types.Decimal
 }
 
-// Assignable reports whether Spark stores a value of one type in a column of another without a CAST.
-func Assignable(from, to types.Type) bool {
+// assignable reports whether Spark stores a value of one type in a column of another without a CAST.
+func assignable(from, to types.Type) bool {
 	switch {
 	case from.Kind == types.Null, from.IsNumeric() && to.IsNumeric(), from.IsDatetime() && to.IsDatetime():
 		return true
@@ -163,11 +163,11 @@ func Assignable(from, to types.Type) bool {
 		return false
 	}
 	for i, f := range from.Fields {
-		if !Assignable(f.Type, to.Fields[i].Type) {
+		if !assignable(f.Type, to.Fields[i].Type) {
 			return false
 		}
 	}
-	return (from.Key == nil || Assignable(*from.Key, *to.Key)) && (from.Elem == nil || Assignable(*from.Elem, *to.Elem))
+	return (from.Key == nil || assignable(*from.Key, *to.Key)) && (from.Elem == nil || assignable(*from.Elem, *to.Elem))
 }
 
 // Condition returns e as a boolean, or fails with a subclass of DATATYPE_MISMATCH.

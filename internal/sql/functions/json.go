@@ -79,7 +79,7 @@ func fromJSON(c *call) *plan.Expr {
 		Refuse("A schema that is computed or in JSON, in the place of one such as 'a INT, b STRING',")
 	}
 	t := checked(syntax.ParseSchema(c.Args[1].Text))
-	if CheckType(t); !t.IsNested() {
+	if checkType(t); !t.IsNested() {
 		Fail(Mismatch("INVALID_JSON_SCHEMA"), "The schema of `from_json` must be a struct, an array or a map, not %s.", t.SQL())
 	}
 	if t.Kind == types.Map {

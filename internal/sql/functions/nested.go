@@ -19,18 +19,18 @@ var (
 	errAmbiguousField = sqlerr.Class{Name: "AMBIGUOUS_REFERENCE_TO_FIELDS", State: "42000"}
 )
 
-// CheckType refuses a type that DuckDB cannot hold.
-func CheckType(t types.Type) {
+// checkType refuses a type that DuckDB cannot hold.
+func checkType(t types.Type) {
 	switch t.Kind {
 	case types.Array:
-		CheckType(*t.Elem)
+		checkType(*t.Elem)
 	case types.Map:
-		CheckType(*t.Key)
-		CheckType(*t.Elem)
+		checkType(*t.Key)
+		checkType(*t.Elem)
 	case types.Struct:
 		checkFieldNames(t)
 		for _, f := range t.Fields {
-			CheckType(f.Type)
+			checkType(f.Type)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (p param) literal() param               { p.constant = true; return p }
 // of takes whatever Spark casts to t unasked.
 func of(t types.Type) param {
 	return param{label: t.SQL(), fit: func(from types.Type) (types.Type, bool) {
-		return t, Assignable(from, t) || from.Kind == types.String && !t.IsNested()
+		return t, assignable(from, t) || from.Kind == types.String && !t.IsNested()
 	}}
 }
 

@@ -46,7 +46,7 @@ func (b *Builder) Store(e *plan.Expr, to source.Column, pairing Pairing, parents
 		return e
 	case from.IsNested() && from.Kind == to.Type.Kind:
 		return b.storeNested(e, to, pairing, path)
-	case !Assignable(from, to.Type):
+	case !assignable(from, to.Type):
 		Fail(Unfit("CANNOT_SAFELY_CAST"), "Cannot safely cast %s to %s, the type of %s. Write a CAST.", from.SQL(), to.Type.SQL(), sqlerr.Quote(path...))
 	case from.IsNumeric() && isExact(to.Type) && !holdsAll(to.Type, from):
 		return b.storeNarrowed(e, to.Type, path)

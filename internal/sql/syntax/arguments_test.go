@@ -25,6 +25,11 @@ func TestFill(t *testing.T) {
 	}{
 		{"SELECT '?', `?`, /* ? */ 1-? -- ?", rowsOf("-1"), "SELECT '?', `?`, /* ? */ 1- -1  -- ?"},
 		{"SELECT :N, :other", rowsOf("7"), "SELECT  7 , :other"},
+		{"SELECT :a, :A", [][]ParameterValue{{{Name: "a", Text: "1"}, {Name: "A", Text: "2"}}}, "SELECT  1 ,  2"},
+		{"SELECT ?", [][]ParameterValue{{{Name: "a", Text: "1", OnlyByName: true}}}, "must come as a list"},
+		{"SELECT ? LIMIT ? OFFSET ?", rowsOf("1L 2L 3S"), "SELECT  1L  LIMIT  2  OFFSET  3 "},
+		{"SELECT 1", rowsOf("1"), "has no parameter for any"},
+		{"INSERT INTO t VALUES (?, (SELECT max(id) FROM t))", rowsOf("1", "2"), "Only INSERT INTO"},
 		{"SELECT ?", rowsOf("1 2"), "has 1 parameters, but was given 2"},
 		{"INSERT INTO t (a) VALUES (?, f(?));", rowsOf("1 2", "3 4"), "VALUES ( 1 , f( 2 )),( 3 , f( 4 ));"},
 		{"INSERT INTO t VALUES (?), (0)", rowsOf("1", "2"), "Only INSERT INTO"},

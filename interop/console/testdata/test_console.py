@@ -109,6 +109,8 @@ class Demo(Visit):
         self.run_sql("SELECT id FROM range(5000)")
         expect(page.get_by_text("First 1,000 rows")).to_be_visible()
         self.assertEqual(self.download("CSV").splitlines(), ['\ufeff"id"', *map(str, range(5000))])
+        self.run_sql("/* /* nested */; SELEC; */ SELECT repeat('x', 10000) FROM range(2000)")
+        self.assertEqual(len(self.download("CSV").splitlines()), 2001)
 
         self.run_sql("SELECT o_totalpric FROM orders", "failed")
         expect(page.get_by_role("alert")).to_contain_text("Did you mean")

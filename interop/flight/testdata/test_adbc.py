@@ -88,6 +88,7 @@ class Checks(unittest.TestCase):
     def test_parameters_in_their_places(self):
         self.assertEqual(self.rows("SELECT 1-?, '?' FROM range(9) WHERE id > ? LIMIT ?", (-1, 3, 2)), [(2, "?")] * 2)
         self.assertEqual(self.rows("SELECT :b - :a", pa.record_batch({"a": [1], "b": [10]})), [(9,)])
+        self.assertEqual(self.rows("SELECT shiftleft(?, 40)", (1,)), [(1 << 40,)])
         self.assertEqual(self.rows("SELECT date_format(DATE'2024-01-02', ?)", ("yyyy",)), [("2024",)])
         with self.assertRaisesRegex(adbc.Error, "has 1 parameters, but was given 2"):
             self.rows("SELECT ?", (1, 2))

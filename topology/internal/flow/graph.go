@@ -12,9 +12,9 @@ import (
 	"slices"
 )
 
-// MaxTasks bounds a stage's parallelism. Every task reports to every task of
+// maxTasks bounds a stage's parallelism. Every task reports to every task of
 // the next stage, so a call's fixed cost grows with the square of it.
-const MaxTasks = 1024
+const maxTasks = 1024
 
 // The two stages that every graph has. No user's stage can take these names.
 const (
@@ -139,8 +139,8 @@ func (s *Stage) check(earlier []*Stage) {
 	} else if slices.ContainsFunc(earlier, func(o *Stage) bool { return o.Name == s.Name }) {
 		s.fault("another stage has the same name")
 	}
-	if s.Tasks < 1 || s.Tasks > MaxTasks {
-		s.fault("it has %d tasks; want 1 to %d", s.Tasks, MaxTasks)
+	if s.Tasks < 1 || s.Tasks > maxTasks {
+		s.fault("it has %d tasks; want 1 to %d", s.Tasks, maxTasks)
 	}
 	if len(s.Out) == 0 && !s.sink {
 		s.fault("nothing reads its output; a stage that runs only for its effects emits struct{}")

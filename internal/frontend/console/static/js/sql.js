@@ -1,4 +1,4 @@
-import { apiURL, cancel, get } from "./api.js";
+import { apiURL, cancel, get, post } from "./api.js";
 import { badge, empty, failure, h, show } from "./dom.js";
 import { openEditor } from "./editor.js";
 import { count, duration, engineName, plural } from "./format.js";
@@ -7,17 +7,6 @@ import { close, start } from "./session.js";
 
 const shownRows = 1000;
 const shownCharacters = 10_000; // of a cell
-
-/** Cuts a script at its semicolons, and leaves out the parts that are only comments. */
-function statementsOf(script) {
-  const statements = [{ text: "" }];
-  for (const [token] of script.matchAll(/--.*|\/\*[^]*?\*\/|\br'[^']*'|'(?:\\[^]|[^'\\])*'|"(?:\\[^]|[^"\\])*"|`[^`]*`|\w+|[^]/gi)) {
-    if (token === ";") statements.push({ text: "" });
-    else statements.at(-1).text += token;
-    statements.at(-1).real ||= !/^(\s|--|\/\*|;)/.test(token);
-  }
-  return statements.filter((s) => s.real).map((s) => s.text.trim());
-}
 
 function grid({ columns, rows }) {
   const styles = columns.map(({ type }) => (/^(\w*INT|DECIMAL.*|FLOAT|DOUBLE)$/.test(type) ? "number" : undefined));
@@ -60,12 +49,17 @@ function buildBench() {
     }
   }
 
-  function downloadButton(label, format) {
-    const path = `operations/${operation}/result`;
+  async function download(statement, format) {
+    const path = () => `operations/${operation}/result`;
     // A link would show no refusal, so one row is asked for first.
-    const onclick = () => get(path, { maxrows: 1 }).then(
-      () => h("a", { href: apiURL(path, { format }), download: true }).click(), (error) => outcome.prepend(failure(error)));
-    return h("button", { class: "small", onclick }, label);
+    await get(path(), { maxrows: 1 }).catch(async (error) => {
+      if (error.errorClass !== "INVALID_CURSOR.POSITION_NOT_AVAILABLE") throw error;
+      // Only a query's result is so long that its start is let go.
+      close(operation);
+      operation = await start("statement", { statement, runAsync: true });
+      await get(`operations/${operation}/resultsetmetadata`);
+    });
+    h("a", { href: apiURL(path(), { format }), download: true }).click();
   }
 
   /** Reports whether the next statement may follow. */
@@ -90,17 +84,19 @@ function buildBench() {
       show(outcome, empty("Done", "The statement returns no rows."));
     } else {
       show(outcome, grid(result), result.rowCount === 0 && empty("No rows"));
-      show(downloads, h("span", { class: "soft" }, "Download"), downloadButton("CSV", "excel"), downloadButton("JSON", "json"), downloadButton("Arrow", "arrow"));
+      const button = (label, format) => h("button", { class: "small", onclick: () => download(statement, format).catch((error) => outcome.prepend(failure(error))) }, label);
+      show(downloads, h("span", { class: "soft" }, "Download"), button("CSV", "excel"), button("JSON", "json"), button("Arrow", "arrow"));
     }
     show(status, badge("finished"), place, h("b", {}, size), timing);
     return !stopped;
   }
 
   async function run() {
-    const statements = statementsOf((await editor).chosen());
+    const script = (await editor).chosen();
     if (runButton.disabled) return;
     [runButton.disabled, cancelButton.disabled, stopped] = [true, false, false];
     try {
+      const { statements } = await post("sql/split", { script });
       for (const [i, statement] of statements.entries()) {
         if (!(await runOne(statement, statements.length > 1 && h("span", {}, `Statement ${i + 1} of ${statements.length}`)))) break;
       }
