@@ -36,6 +36,7 @@ func (f *fixture) restRoutes() (rows []row) {
 	}
 	add(forUsers, "", "GET /ping", "GET /version", "GET /openapi.json", "GET /overview", "POST /sessions", "GET /sessions/count",
 		"GET /sessions/execPool/statistic", "GET /admin/server")
+	add(forUsers, `{"script":""}`, "POST /sql/split")
 	add(forOwner, `{"action":"cancel"}`, "GET /sessions/{handle}", "DELETE /sessions/{handle}", "GET /sessions/{handle}/info/{type}",
 		"GET /sessions/{handle}/operations", "POST /sessions/{handle}/operations/{listing}", "PUT /operations/{handle}",
 		"GET /operations/{handle}/event", "GET /operations/{handle}/log", "GET /operations/{handle}/resultsetmetadata",
