@@ -52,6 +52,7 @@ func TestFromAGitURL(t *testing.T) {
 	env := []string{
 		"GOBIN=" + dir, "GOFLAGS=" + os.Getenv("GOFLAGS") + " -modcacherw", "GOPRIVATE=" + module, "GONOSUMDB=*", "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url.file://" + dir + "/origin.insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
+		"GODEBUG=goindex=0", // Go's index would remember which files this version had in an earlier run
 	}
 	// A module cache of its own would mean compiling every dependency again, so the usual one is used and then cleaned.
 	forget := `cache=$(go env GOMODCACHE)
