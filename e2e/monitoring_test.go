@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
@@ -70,14 +69,8 @@ func TestSIGHUPReloads(t *testing.T) {
 	before := g.Connect(t, hiveclient.Config{})
 	hangUp := func(awaited string, pairs ...string) {
 		t.Helper()
-		path, logged := filepath.Join(g.Dir, "inari.yaml"), len(g.Log())
-		text, err := os.ReadFile(path)
-		if err == nil {
-			err = os.WriteFile(path, []byte(strings.NewReplacer(pairs...).Replace(string(text))), 0o600)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
+		logged := len(g.Log())
+		editSettings(t, g, pairs...)
 		g.Signal(syscall.SIGHUP)
 		testbed.Await(t, awaited, func() bool { return strings.Contains(g.Log()[logged:], awaited) })
 	}

@@ -21,14 +21,8 @@ session: {max_per_user: 777}
 engine: {spares: 0, memory_wait: 777s}`, users)})
 	edit := func(awaited string, pairs ...string) {
 		t.Helper()
-		path, logged := filepath.Join(g.Dir, "inari.yaml"), len(g.Log())
-		text, err := os.ReadFile(path)
-		if err == nil {
-			err = os.WriteFile(path, []byte(strings.NewReplacer(pairs...).Replace(string(text))), 0o600)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
+		logged := len(g.Log())
+		editSettings(t, g, pairs...)
 		testbed.Await(t, awaited, func() bool { return strings.Contains(g.Log()[logged:], awaited) })
 	}
 	login := hiveclient.Config{Address: g.Hive, User: "ann", Password: authtest.Password("ann")}
@@ -51,4 +45,17 @@ engine: {spares: 0, memory_wait: 777s}`, users)})
 		return err != nil && strings.Contains(err.Error(), "ann is no longer a user")
 	})
 	g.Connect(t, hiveclient.Config{User: "bob", Password: authtest.Password("bob")})
+}
+
+// editSettings replaces the first text of each pair by the second.
+func editSettings(t *testing.T, g *testbed.Gateway, pairs ...string) {
+	t.Helper()
+	path := filepath.Join(g.Dir, "inari.yaml")
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = os.WriteFile(path, []byte(strings.NewReplacer(pairs...).Replace(string(text))), 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 }

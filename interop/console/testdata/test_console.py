@@ -275,6 +275,13 @@ class OtherSites(Visit):
                         page.evaluate("([url, o]) => { fetch(url, o).catch(() => {}) }", [gateway + path, options])
                     self.assertEqual(response.value.status, 403)
 
+        # Over plain HTTP beyond localhost, the browser does not say which site asks.
+        distant = GUARDED.replace("127.0.0.1", "other.test")
+        with page.expect_response(distant + "/drpc/reach/x") as response:
+            page.evaluate("url => { fetch(url, {mode: 'no-cors'}).catch(() => {}) }", distant + "/drpc/reach/x")
+        self.assertEqual(response.value.status, 403)
+        expect(self.open(distant, user="root").locator("footer b")).to_contain_text("root")
+
         # A site that has pointed its name at the gateway is the same origin as what it finds there.
         self.assertEqual(page.goto(OPEN.replace("127.0.0.1", "other.test")).status, 403)
 
