@@ -17,7 +17,7 @@ import (
 const (
 	// exclaimCallers is as many calls as Storm's server works on at once.
 	exclaimCallers = 64
-	// exclaimPatience bounds one system's turn, so that a lost call cannot hang the run.
+	// exclaimPatience bounds one group's turns, so that a lost call cannot hang the run.
 	exclaimPatience = 5 * time.Minute
 )
 
@@ -39,55 +39,64 @@ func measureExclaim(ctx context.Context, r *run) error {
 		return err
 	}
 	const compiled, jit = time.Second, 25 * time.Second
-	for _, s := range []exclaimSystem{
-		{inari, compiled, startInariForGo},
-		{inari + ", Thrift callers", compiled, startInariForThrift},
-		{inari + ", Thrift callers and Storm's topology", jit, startInariForStorm},
-		{"Storm", jit, startStormDRPC},
-		{"NATS", compiled, startNATS},
+	// An idle JVM polls, and would slow the others, so each runs alone.
+	for _, together := range [][]exclaimSystem{
+		{{inari, compiled, startInariForGo}, {inari + ", Thrift callers", compiled, startInariForThrift}, {"NATS", compiled, startNATS}},
+		{{"Storm", jit, startStormDRPC}},
+		{{inari + ", Thrift callers and Storm's topology", jit, startInariForStorm}},
 	} {
-		if err := s.measure(ctx, r, worker); err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
+		if err := exclaimInTurns(ctx, r, worker, together); err != nil {
+			return err
 		}
 	}
-	r.note("The callers, the server and the worker are three processes on loopback. Each caller waits for its result, and checks it, before it calls again. CPU is that of all three.")
+	r.note("The callers, the server and the worker are three processes on loopback. Each caller waits for its result, and checks it, before it calls again. CPU is that of all three. The systems without a JVM take turns.")
 	r.note("Inari is the Go client and a Go worker. NATS is request-reply through nats-server %s, with a Go worker in a queue group. Their callers share one connection; a Thrift caller has its own.", natsVersion)
 	r.note("Storm is the DRPC server of Storm %s with its default settings, and a LinearDRPCTopologyBuilder topology of three tasks in one worker. A JVM warms up under load for %v.", stormdrpc.Version, jit)
 	return nil
 }
 
-func (s exclaimSystem) measure(ctx context.Context, r *run, worker string) (err error) {
-	log.Printf("%s: exclaim", s.name)
+func exclaimInTurns(ctx context.Context, r *run, worker string, systems []exclaimSystem) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, exclaimPatience)
 	defer cancel()
-	rig := &exclaimRig{dir: r.dir, worker: worker}
-	defer func() { err = errors.Join(err, rig.stop()) }()
+	callers := make([][]exclaimCaller, len(systems))
+	for i, s := range systems {
+		log.Printf("%s: exclaim", s.name)
+		rig := &exclaimRig{dir: r.dir, worker: worker}
+		defer func() { err = errors.Join(err, rig.stop()) }()
+		if callers[i], err = s.warm(ctx, r, rig); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	length := time.Duration(r.size(1000, 100)) * time.Millisecond
+	for range r.size(15, 1) {
+		for _, n := range []int{1, exclaimCallers} {
+			for i, s := range systems {
+				if err := s.sample(ctx, r, callers[i][:n], length); err != nil {
+					return fmt.Errorf("%s: %w", s.name, err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// warm starts the system, and returns its callers once it has warmed up under their load.
+func (s exclaimSystem) warm(ctx context.Context, r *run, rig *exclaimRig) ([]exclaimCaller, error) {
 	dial, err := s.start(ctx, rig)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	callers := make([]exclaimCaller, exclaimCallers)
 	for i := range callers {
 		if callers[i], err = dial(); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if _, err := callers[0](ctx, "waits for the worker"); err != nil {
-		return err
+		return nil, err
 	}
-	sample := time.Duration(r.size(1000, 100)) * time.Millisecond
-	if _, err := callFor(ctx, callers, time.Duration(r.size(int(s.warmUp), 0))); err != nil {
-		return err
-	}
-	for range r.size(5, 1) {
-		if err := s.sample(ctx, r, callers[:1], sample); err != nil {
-			return err
-		}
-		if err := s.sample(ctx, r, callers, sample); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err = callFor(ctx, callers, time.Duration(r.size(int(s.warmUp), 0)))
+	return callers, err
 }
 
 func (s exclaimSystem) sample(ctx context.Context, r *run, callers []exclaimCaller, length time.Duration) error {

@@ -50,7 +50,7 @@ func (rig *exclaimRig) keep(p *peers.Process, err error) error {
 }
 
 func (rig *exclaimRig) startWorker(system, address string) error {
-	return rig.keep(peers.Start(exec.Command(rig.worker, system, address), filepath.Join(rig.dir, "exclaimer.log")))
+	return rig.keep(peers.Start(exec.Command(rig.worker, system, address), filepath.Join(rig.dir, "exclaimer-"+address+".log")))
 }
 
 func (rig *exclaimRig) startGateway(ctx context.Context) (err error) {

@@ -34,16 +34,11 @@ func measureForward(ctx context.Context, r *run) error {
 		return err
 	}
 	defer zooKeeper.Close()
-	for _, s := range []exclaimSystem{
-		{inari, time.Second, startTwoNodes(zooKeeper.Address, false)},
-		{"Forwarded", time.Second, startTwoNodes(zooKeeper.Address, true)},
-	} {
-		if err := s.measure(ctx, r, worker); err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
-		}
-	}
-	r.note("Two nodes, the Go client and a Go worker are four processes on loopback. Inari is a call made on the node that owns the function. Forwarded is the same call made on the other node. CPU is that of all processes, ZooKeeper's too.")
-	return nil
+	r.note("Two nodes, the Go client and a Go worker are four processes on loopback. A direct call is made on the node that owns the function, and Inari's column is the same call made on the other node. CPU is that of all processes, ZooKeeper's too.")
+	return exclaimInTurns(ctx, r, worker, []exclaimSystem{
+		{inari, time.Second, startTwoNodes(zooKeeper.Address, true)},
+		{"a direct call", time.Second, startTwoNodes(zooKeeper.Address, false)},
+	})
 }
 
 func startTwoNodes(zooKeeper string, forwarded bool) func(context.Context, *exclaimRig) (exclaimDialer, error) {
