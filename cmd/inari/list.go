@@ -44,10 +44,8 @@ func seconds(d time.Duration) string { return max(0, d).Truncate(time.Second).St
 
 // listCommand prints one of the REST API's lists: whole as JSON, or else a row for each item.
 func listCommand[T any](name, about, path string, header []string, row func(T) []string) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: about, Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions}
-	gateway, format := addHTTPFlags(cmd), shell.Table
-	addFormatFlag(cmd, &format)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	format := shell.Table
+	cmd := askingCommand(name, about, cobra.NoArgs, func(cmd *cobra.Command, gateway *httpGateway, _ []string) error {
 		var items []T
 		if err := gateway.request(cmd.Context(), http.MethodGet, path, nil, &items); err != nil {
 			return err
@@ -56,6 +54,7 @@ func listCommand[T any](name, about, path string, header []string, row func(T) [
 			fmt.Fprintf(cmd.ErrOrStderr(), "Warning: the node at %s did not answer, so its %s are missing\n", shell.Harmless(node), name)
 		}
 		return shell.WriteList(cmd.OutOrStdout(), format, items, header, row)
-	}
+	})
+	addFormatFlag(cmd, &format)
 	return cmd
 }

@@ -25,8 +25,12 @@ type httpGateway struct {
 	header http.Header  // of the last answer
 }
 
-func addHTTPFlags(cmd *cobra.Command) *httpGateway {
-	return &httpGateway{host: addHostFlag(cmd, config.HTTPPort), signIn: addSignInFlags(cmd)}
+// askingCommand is a command that talks to a gateway's HTTP port.
+func askingCommand(use, about string, args cobra.PositionalArgs, run func(*cobra.Command, *httpGateway, []string) error) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: about, Args: args, ValidArgsFunction: cobra.NoFileCompletions}
+	gateway := &httpGateway{host: addHostFlag(cmd, config.HTTPPort), signIn: addSignInFlags(cmd)}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return run(cmd, gateway, args) }
+	return cmd
 }
 
 // request sends body as JSON and decodes the answer into into; either may be nil. Its error is

@@ -33,14 +33,6 @@ func ringCommand() *cobra.Command {
 	return cmd
 }
 
-// askingCommand is a command that talks to a gateway's HTTP port.
-func askingCommand(use, about string, args cobra.PositionalArgs, run func(*cobra.Command, *httpGateway, []string) error) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: about, Args: args, ValidArgsFunction: cobra.NoFileCompletions}
-	gateway := addHTTPFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return run(cmd, gateway, args) }
-	return cmd
-}
-
 func getRing(cmd *cobra.Command, gateway *httpGateway) (shown rest.Ring, err error) {
 	if err = gateway.request(cmd.Context(), http.MethodGet, rest.RingPath, nil, &shown); err == nil && !shown.InTouch {
 		fmt.Fprintln(cmd.ErrOrStderr(), "Warning: this node is out of touch with ZooKeeper, so its ring may be out of date.")
