@@ -15,7 +15,7 @@ type security struct {
 	audit audit.Recorder
 }
 
-func (s *Server) buildAuth(context.Context) (err error) {
+func (s *Server) buildAuth() (err error) {
 	c := s.config
 	s.audit = audit.Discard{}
 	if c.Audit.File != "" {
@@ -31,4 +31,9 @@ func (s *Server) buildAuth(context.Context) (err error) {
 	s.closers = append(s.closers, s.auth.Close)
 	s.onReload(func(config.Config) {}, auth.Reloadable...) // which Reload applies first
 	return nil
+}
+
+// recordUnproved audits a sign-in by a transport that carries no credentials.
+func (s *Server) recordUnproved(p Protocol, host string) {
+	_, _ = s.auth.Header(context.Background(), "", host, string(p)) // which always refuses
 }

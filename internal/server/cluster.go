@@ -17,7 +17,6 @@ import (
 	"github.com/inari/inari/internal/cluster"
 	"github.com/inari/inari/internal/cluster/zookeeper"
 	"github.com/inari/inari/internal/config"
-	"github.com/inari/inari/internal/store"
 	"github.com/inari/inari/ring"
 )
 
@@ -78,7 +77,7 @@ func (s *Server) describeNode(inspecting bool) (cluster.Coordinator, cluster.Con
 	if err != nil {
 		return nil, cluster.Config{}, fmt.Errorf("cluster.partitioner: %w", err)
 	}
-	warehouse, err := filepath.Abs(cmp.Or(string(s.config.Warehouse), filepath.Join(string(s.config.Data), warehouseFolder)))
+	warehouse, err := filepath.Abs(s.warehouseLocation())
 	c := cluster.Config{
 		Alone:       !s.clustered(),
 		Load:        s.load,
@@ -122,19 +121,6 @@ func (s *Server) lockData() error {
 		return fmt.Errorf("another node is using the data folder %s: give each its own with --data", s.config.Data)
 	}
 	return err
-}
-
-func (s *Server) storeLocation() string {
-	return cmp.Or(string(s.config.Store), filepath.Join(string(s.config.Data), storeFile))
-}
-
-func (s *Server) storeID(ctx context.Context) (string, error) {
-	db, err := store.Open(ctx, s.storeLocation())
-	if err != nil {
-		return "", err
-	}
-	defer db.Close()
-	return db.ID(ctx)
 }
 
 func (s *Server) advertised() (cluster.Addresses, error) {

@@ -34,7 +34,7 @@ func (s *Server) thriftSignIn(p Protocol) (signIn drpc.SignIn) {
 		if s.config.Auth.LetsIn(string(p)) {
 			return nil
 		}
-		_, _ = s.auth.Header(context.Background(), "", host, string(p)) // for the audit trail: a sign-in with no credentials
+		s.recordUnproved(p, host)
 		return fmt.Errorf("%w: %s proves nothing about who you are; use DigestSaslTransportPlugin, or have %s added to auth.unchecked",
 			identity.ErrUnauthenticated, transport, p)
 	}

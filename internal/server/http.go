@@ -14,7 +14,6 @@ import (
 )
 
 func (s *Server) buildHTTP() {
-	s.secureListeners()
 	s.api().RegisterRelay(s.grpc)
 	calls := drpc.NewHandler(s.functions.broker)
 	// Bodies and replies are timed by their handlers, since a call may rightly take minutes.

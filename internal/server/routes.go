@@ -63,10 +63,10 @@ func (s *Server) routes(calls http.Handler) []route {
 		apiRoute(console.SignInPattern, anyone, door.SignIn),
 		apiRoute(console.SignOutPattern, anyone, door.SignOut),
 		apiRoute(rest.Prefix+"/", users, rest.NotFound),
-		{pattern: "/cliservice", access: users, protocol: "hive", handler: s.sql.hive.Handler(), refuse: hive.Refuse},
-		{pattern: "/cliservice/", access: users, protocol: "hive", handler: s.sql.hive.Handler(), refuse: hive.Refuse},
+		{pattern: "/cliservice", access: users, protocol: string(Hive), handler: s.sql.hive.Handler(), refuse: hive.Refuse},
+		{pattern: "/cliservice/", access: users, protocol: string(Hive), handler: s.sql.hive.Handler(), refuse: hive.Refuse},
 		{pattern: drpc.Prefix, asSent: true, access: users, protocol: "drpc", handler: calls, refuse: drpc.Refuse},
-		{pattern: iceberg.Prefix + "/", asSent: true, access: users, protocol: "iceberg", handler: s.sql.iceberg, refuse: iceberg.Refuse},
+		{pattern: iceberg.Prefix + "/", asSent: true, access: users, protocol: iceberg.Protocol, handler: s.sql.iceberg, refuse: iceberg.Refuse},
 	}
 	for _, r := range s.api().Routes() {
 		who := users

@@ -115,7 +115,7 @@ func (s *Server) build(ctx context.Context) error {
 	if err := os.MkdirAll(string(s.config.Data), 0o700); err != nil {
 		return fmt.Errorf("make the data folder: %w", err)
 	}
-	if err := s.buildAuth(ctx); err != nil {
+	if err := s.buildAuth(); err != nil {
 		return err
 	}
 	if err := s.joinCluster(ctx); err != nil {
@@ -130,6 +130,7 @@ func (s *Server) build(ctx context.Context) error {
 	}
 	s.watchParts()
 	s.buildHTTP()
+	s.secureListeners()
 	return nil
 }
 

@@ -57,7 +57,7 @@ var errNoSASL = fmt.Errorf("%w: NOSASL proves nothing about who you are; sign in
 	"(no auth=noSasl in a JDBC URL; auth='LDAP' for PyHive, auth_mechanism='PLAIN' for impyla)", identity.ErrUnauthenticated)
 
 func (s *Server) refuseNoSASL(host string) error {
-	_, _ = s.auth.Header(context.Background(), "", host, string(Hive)) // for the audit trail: a sign-in with no credentials
+	s.recordUnproved(Hive, host)
 	return errNoSASL
 }
 

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/inari/inari/internal/catalog"
@@ -77,9 +76,9 @@ func (s *Server) queryConfig(c config.Session) query.Config {
 	if routing.Allowed = c.Allowed; s.iceberg != nil {
 		c.Defaults, c.UserDefaults = s.iceberg.AddTo(c.Defaults, false), s.addIcebergToEach(c.UserDefaults)
 	}
+	level, _ := engine.ParseShareLevel(string(s.config.Engine.ShareLevel)) // config has checked it
 	return query.Config{
-		ShareLevel: engine.ShareLevel(strings.ToUpper(string(s.config.Engine.ShareLevel))),
-		Defaults:   c.Defaults, UserDefaults: c.UserDefaults, Restricted: c.Restricted,
+		ShareLevel: level, Defaults: c.Defaults, UserDefaults: c.UserDefaults, Restricted: c.Restricted,
 		EngineType: engineTypes[s.config.Engine.Type], Spark: routing, Keeper: s.policy, Audit: s.audit,
 	}
 }

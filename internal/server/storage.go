@@ -15,8 +15,25 @@ const (
 	warehouseFolder = "warehouse"
 )
 
+func (s *Server) storeLocation() string {
+	return cmp.Or(string(s.config.Store), filepath.Join(string(s.config.Data), storeFile))
+}
+
+func (s *Server) warehouseLocation() string {
+	return cmp.Or(string(s.config.Warehouse), filepath.Join(string(s.config.Data), warehouseFolder))
+}
+
+func (s *Server) storeID(ctx context.Context) (string, error) {
+	db, err := store.Open(ctx, s.storeLocation())
+	if err != nil {
+		return "", err
+	}
+	defer db.Close()
+	return db.ID(ctx)
+}
+
 func (s *Server) openStore(ctx context.Context) (*store.Store, error) {
-	db, err := store.Open(ctx, cmp.Or(string(s.config.Store), filepath.Join(string(s.config.Data), storeFile)))
+	db, err := store.Open(ctx, s.storeLocation())
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +46,7 @@ func (s *Server) openStore(ctx context.Context) (*store.Store, error) {
 }
 
 func (s *Server) openWarehouse(db *store.Store) (*warehouse.Warehouse, error) {
-	w, err := warehouse.Open(cmp.Or(string(s.config.Warehouse), filepath.Join(string(s.config.Data), warehouseFolder)), db, s.log)
+	w, err := warehouse.Open(s.warehouseLocation(), db, s.log)
 	if err != nil {
 		return nil, err
 	}

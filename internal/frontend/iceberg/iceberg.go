@@ -18,6 +18,9 @@ import (
 // Prefix is the path that clients are given as the catalog's URI.
 const Prefix = "/iceberg"
 
+// Protocol names this front end in the audit trail.
+const Protocol = "iceberg"
+
 const (
 	// maxActive bounds the memory that requests and their replies hold. Others wait their turn.
 	maxActive = 32

@@ -43,7 +43,7 @@ func (a *api) signed(r *http.Request, body []byte) (request, error) {
 }
 
 func (a *api) record(r *http.Request, err error) {
-	a.Audit.Record(audit.Event{Kind: audit.Request, Who: callerOf(r), Protocol: "iceberg", What: r.Method + " " + r.URL.Path, Err: err, Refused: refusal(err) != nil})
+	a.Audit.Record(audit.Event{Kind: audit.Request, Who: callerOf(r), Protocol: Protocol, What: r.Method + " " + r.URL.Path, Err: err, Refused: refusal(err) != nil})
 }
 
 func (r request) checkSees(o policy.Object) error {
