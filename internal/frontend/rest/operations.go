@@ -1,17 +1,11 @@
 package rest
 
 import (
-	"math"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/inari/inari/internal/session"
 )
-
-func seconds(n int64) time.Duration {
-	return time.Duration(max(0, min(n, math.MaxInt32))) * time.Second
-}
 
 func (a *API) startStatement(w http.ResponseWriter, r *http.Request, v viewer) error {
 	var request struct {

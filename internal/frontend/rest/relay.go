@@ -82,7 +82,7 @@ func gather[T any](a *API, w http.ResponseWriter, r *http.Request, v viewer, tar
 	defer cancel()
 	var mu sync.Mutex
 	var asking sync.WaitGroup
-	others := slices.DeleteFunc(slices.Clone(a.Node.View().Members()), func(m cluster.Member) bool { return m.ID == a.Node.Self().ID })
+	others := slices.DeleteFunc(a.Node.View().Members(), func(m cluster.Member) bool { return m.ID == a.Node.Self().ID })
 	for _, m := range others {
 		asking.Go(func() {
 			var theirs []T
@@ -99,12 +99,4 @@ func gather[T any](a *API, w http.ResponseWriter, r *http.Request, v viewer, tar
 	}
 	asking.Wait()
 	return all
-}
-
-// patient gives each write its own deadline.
-type patient struct{ http.ResponseWriter }
-
-func (w patient) Write(p []byte) (int, error) {
-	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(transferTimeout))
-	return w.ResponseWriter.Write(p)
 }

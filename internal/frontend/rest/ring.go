@@ -14,7 +14,7 @@ import (
 
 // The ring's routes. A change is answered with the Ring as it then is.
 const (
-	RingPath             = "/api/v1/admin/ring"       // GET gives a Ring, and PUT restores one
+	RingPath             = Prefix + "/admin/ring"     // GET gives a Ring, and PUT restores one
 	RingOwnerPath        = RingPath + "/owner"        // GET ?key= gives a RingOwner
 	RingRangePath        = RingPath + "/range"        // GET ?first=&last= gives a list of RingMember
 	RingMovePath         = RingPath + "/move"         // POST a RingChange
@@ -96,7 +96,7 @@ func (a ringAPI) Show(w http.ResponseWriter, r *http.Request) {
 		}
 		shown.Members = append(shown.Members, member)
 	}
-	Reply(w, shown)
+	send(w, http.StatusOK, shown)
 }
 
 // Owner serves RingOwnerPath.
@@ -112,7 +112,7 @@ func (a ringAPI) Owner(w http.ResponseWriter, r *http.Request) {
 	case !found:
 		Refuse(w, http.StatusServiceUnavailable, errors.New("no node takes new work: all are down, joining or draining"))
 	default:
-		Reply(w, RingOwner{token.String(), ringMember(owner)})
+		send(w, http.StatusOK, RingOwner{token.String(), ringMember(owner)})
 	}
 }
 
@@ -127,7 +127,7 @@ func (a ringAPI) Range(w http.ResponseWriter, r *http.Request) {
 	for _, m := range holders {
 		members = append(members, ringMember(m))
 	}
-	Reply(w, members)
+	send(w, http.StatusOK, members)
 }
 
 // Move serves RingMovePath.

@@ -10,9 +10,6 @@ import (
 	"github.com/inari/inari/internal/wire/hiveterms"
 )
 
-// object is a reply that nothing in Inari reads back. openapi.yaml gives its fields.
-type object = map[string]any
-
 func (a *API) openSession(w http.ResponseWriter, r *http.Request, v viewer) error {
 	var request struct {
 		Configs map[string]string `json:"configs"`
