@@ -92,8 +92,7 @@ func TestBadSettingsAndFilesAreRefusedByName(t *testing.T) {
 }
 
 func TestAKeyOverTheLimitIsRefused(t *testing.T) {
-	n := cluster.Lone()
-	defer n.Close()
+	n := clustertest.New(t).Join(clustertest.Options{})
 	if _, err := n.Claim(t.Context(), strings.Repeat("k", 64<<10+1)); err == nil || !strings.Contains(err.Error(), "over the limit") {
 		t.Error(err)
 	}

@@ -17,11 +17,7 @@ func (e stillUp) Unwrap() error { return e.error }
 // earlier sessions, which have yet to expire.
 func (n *Node) enrol(ctx context.Context, l *link) (earlier []presence, err error) {
 	err = untilNoConflict(ctx, func() error {
-		r, err := readRoster(ctx, l)
-		if err != nil {
-			return err
-		}
-		present, err := listPresences(ctx, l)
+		r, present, err := readRing(ctx, l)
 		if err != nil {
 			return err
 		}

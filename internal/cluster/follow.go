@@ -144,11 +144,7 @@ func (n *Node) refresh(l *link) error {
 	if err := l.Watch(n.ctx); err != nil {
 		return err
 	}
-	r, err := readRoster(n.ctx, l)
-	if err != nil {
-		return err
-	}
-	present, err := listPresences(n.ctx, l)
+	r, present, err := readRing(n.ctx, l)
 	if err != nil {
 		return err
 	}

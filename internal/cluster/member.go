@@ -6,6 +6,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/inari/inari/ring"
@@ -58,10 +59,7 @@ func (m Member) String() string { return describe(m.ID, m.Addresses) }
 func FormatID(id uint32) string { return fmt.Sprintf("%08x", id) }
 
 func describe(id uint32, at Addresses) string {
-	if at.Peer == "" {
-		return fmt.Sprintf("node %s at %s", FormatID(id), at.Host)
-	}
-	return fmt.Sprintf("node %s at %s", FormatID(id), at.Peer)
+	return fmt.Sprintf("node %s at %s", FormatID(id), cmp.Or(at.Peer, at.Host))
 }
 
 // Load is how busy a node is.

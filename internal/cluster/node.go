@@ -70,16 +70,6 @@ func Join(ctx context.Context, coordinator Coordinator, c Config) (_ *Node, err 
 	return n, nil
 }
 
-// Lone returns a ring of one that is ready, and keeps nothing. The caller must Close it.
-func Lone() *Node {
-	n, err := Join(context.Background(), NewMemory(), Config{Alone: true})
-	if err != nil {
-		panic(err) // there is nobody to refuse it
-	}
-	n.Ready(context.Background())
-	return n
-}
-
 func (n *Node) join(ctx context.Context) (*link, error) {
 	ctx, cancel := context.WithTimeout(ctx, n.config.Patience)
 	defer cancel()

@@ -11,11 +11,7 @@ import (
 // edit changes the roster. change may be called again, if another node comes first.
 func (n *Node) edit(ctx context.Context, l *link, change func(*roster, map[uint32][]presence) error) error {
 	return untilNoConflict(ctx, func() error {
-		r, err := readRoster(ctx, l)
-		if err != nil {
-			return err
-		}
-		present, err := listPresences(ctx, l)
+		r, present, err := readRing(ctx, l)
 		if err != nil {
 			return err
 		}
@@ -165,14 +161,10 @@ func Inspect(ctx context.Context, coordinator Coordinator, c Config) (members, u
 		return 0, 0, err
 	}
 	defer s.Close()
-	r, err := readRoster(ctx, s)
+	r, present, err := readRing(ctx, s)
 	if errors.Is(err, ErrNoEntry) {
 		return 0, 0, nil
 	} else if err != nil {
-		return 0, 0, err
-	}
-	present, err := listPresences(ctx, s)
-	if err != nil {
 		return 0, 0, err
 	}
 	return len(r.Members), len(present), c.agreeWith(r, len(present) > 0)

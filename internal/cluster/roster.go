@@ -51,19 +51,23 @@ func checkFormat(what string, found int) error {
 	return nil
 }
 
-// readRoster returns one with no members if no node has joined yet.
-func readRoster(ctx context.Context, s Session) (*roster, error) {
+// readRing returns the roster, which has no members if no node has joined yet, and who is up.
+func readRing(ctx context.Context, s Session) (*roster, map[uint32][]presence, error) {
 	entry, err := s.Get(ctx, RingFolder)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	r := &roster{Format: format, version: entry.Version}
 	if len(entry.Data) > 0 {
 		if err := json.Unmarshal(entry.Data, r); err != nil {
-			return nil, refuse("the ring in ZooKeeper is damaged: %v", err)
+			return nil, nil, refuse("the ring in ZooKeeper is damaged: %v", err)
 		}
 	}
-	return r, checkFormat("the ring in ZooKeeper", r.Format)
+	if err := checkFormat("the ring in ZooKeeper", r.Format); err != nil {
+		return nil, nil, err
+	}
+	present, err := listPresences(ctx, s)
+	return r, present, err
 }
 
 // write returns the step that stores r, if it keeps the rules and nobody has changed it since it was read.

@@ -30,8 +30,8 @@ func Run(t *testing.T, fresh func(testing.TB) func() Wire) {
 		"a key has one holder":                        suite.oneHolder,
 		"claims outlast a lost link":                  suite.blink,
 		"claims are made again after expiry, or lost": suite.expiry,
-		"F7: decommission after a lapse":              suite.decommission,
-		"F7: deleting the discovery entry":            suite.unlisting,
+		"decommission after a lapse":                  suite.decommission,
+		"deleting the discovery entry":                suite.unlisting,
 		"a removed node stays out":                    suite.remove,
 		"move and restore":                            suite.moveAndRestore,
 	} {

@@ -27,7 +27,7 @@ func (f *Fleet) List() []engine.Info {
 		}
 	}
 	asking.Wait()
-	all := slices.Concat(append(lists, on(self, f.pool.List()))...)
+	all := slices.Concat(append(lists, f.Local())...)
 	slices.SortStableFunc(all, func(a, b engine.Info) int {
 		if (a.Key == engine.Key{}) != (b.Key == engine.Key{}) {
 			return strings.Compare(b.Key.String(), a.Key.String())

@@ -19,7 +19,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/inari/inari/internal/cluster"
+	"github.com/inari/inari/internal/cluster/clustertest"
 	"github.com/inari/inari/internal/engine"
 	"github.com/inari/inari/internal/identity"
 	"github.com/inari/inari/internal/session"
@@ -44,13 +44,13 @@ func muxOf(api *API) *http.ServeMux {
 }
 
 func TestLists(t *testing.T) {
-	api := &API{Directory: identity.Open{}, Node: cluster.Lone(), Sessions: session.NewManager(sessiontest.New(), session.Config{}), Engines: fixedEngines{
+	node := clustertest.New(t).Join(clustertest.Options{})
+	api := &API{Directory: identity.Open{}, Node: node, Sessions: session.NewManager(sessiontest.New(), session.Config{}), Engines: fixedEngines{
 		{Key: engine.Key{Level: engine.User, Owner: "ann", Subdomain: "default"}, PID: 11, State: engine.Busy},
 		{Key: engine.Key{Level: engine.User, Owner: "bob", Subdomain: "etl"}, PID: 12, State: engine.Idle},
 		{Key: engine.Key{Level: engine.Server, Subdomain: "default"}, PID: 13, State: engine.Idle},
 		{PID: 14, State: engine.Spare},
 	}}
-	defer api.Node.Close()
 	defer api.Sessions.Close()
 	for _, user := range []string{"ann", "cy"} {
 		if _, err := api.Sessions.Open(t.Context(), session.Client{Identity: identity.Identity{User: user}}); err != nil {

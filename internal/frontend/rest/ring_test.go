@@ -47,8 +47,7 @@ func TestRingRoutes(t *testing.T) {
 	if got := hosts(want(api.Range, "first=h&last=q", "", 200, "")); got != "node2node3" {
 		t.Error("the range is on", got)
 	}
-	lone := cluster.Lone()
-	defer lone.Close()
+	lone := clustertest.New(t).Join(clustertest.Options{})
 	want(ringAPI{Node: lone}.Range, "first=a&last=b", "", 400, "murmur3")
 
 	want(api.Move, "", `{"node": "node2", "tokens": ["g"]}`, 409, "already taken")
