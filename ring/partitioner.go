@@ -65,7 +65,7 @@ func NewPartitioner(name, locale string) (*Partitioner, error) {
 	return p, nil
 }
 
-// Name returns one of the names above.
+// Name returns the partitioner's name, such as [Murmur3].
 func (p *Partitioner) Name() string { return names[p.kind] }
 
 // Locale returns the locale of a collating partitioner, and "" for the others.

@@ -8,14 +8,13 @@ import (
 	"slices"
 )
 
-// MaxPlan is the most tokens that a plan may hold.
-const MaxPlan = 1 << 20
+const maxPlan = 1 << 20
 
-// Plan returns evenly spaced tokens for a new ring: for each of the nodes, as many as each says.
+// Plan returns evenly spaced tokens for a new ring: a list of length each for every node, and at most 2^20 in all.
 // It always gives the same answer. An ordered partitioner's are spread over the names from a to z.
 func (p *Partitioner) Plan(nodes, each int) ([][]Token, error) {
-	if nodes < 1 || each < 1 || nodes > MaxPlan/each {
-		return nil, fmt.Errorf("a plan needs at least one node and one token for each, and at most %d tokens in all", MaxPlan)
+	if nodes < 1 || each < 1 || nodes > maxPlan/each {
+		return nil, fmt.Errorf("a plan needs at least one node and one token for each, and at most %d tokens in all", maxPlan)
 	}
 	tokens := make([]Token, nodes*each)
 	for i := range tokens {

@@ -13,12 +13,8 @@ import (
 	"slices"
 )
 
-var (
-	// ErrTokenTaken means that two nodes were given the same token, or one node a token twice.
-	ErrTokenTaken = errors.New("token is already taken")
-	// ErrUnordered means that a range of keys was asked of a partitioner that hashes.
-	ErrUnordered = errors.New("a range of keys needs an ordered partitioner")
-)
+// ErrUnordered means that a range of keys was asked of a partitioner that hashes.
+var ErrUnordered = errors.New("a range of keys needs an ordered partitioner")
 
 // A Ring says which node owns each token. It never changes: when the nodes do, make another.
 type Ring struct {
@@ -29,7 +25,7 @@ type Ring struct {
 }
 
 // New returns the ring of the given nodes, each a name with its tokens. It needs at least one
-// node, and each node at least one token.
+// node, and each node at least one token. No token may be given twice.
 func New(p *Partitioner, nodes map[string][]Token) (*Ring, error) {
 	if len(nodes) == 0 {
 		return nil, errors.New("a ring needs a node")
@@ -45,7 +41,7 @@ func New(p *Partitioner, nodes map[string][]Token) (*Ring, error) {
 				return nil, fmt.Errorf("node %s has a token that is not of the %s partitioner", name, p.Name())
 			}
 			if other, taken := holders[t]; taken {
-				return nil, fmt.Errorf("%w: %s and %s both have %q", ErrTokenTaken, r.names[other], name, t)
+				return nil, fmt.Errorf("token is already taken: %s and %s both have %q", r.names[other], name, t)
 			}
 			holders[t] = i
 		}

@@ -186,7 +186,7 @@ func TestPlans(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}
-	for _, c := range [][2]int{{0, 1}, {1, 0}, {-1, -1}, {MaxPlan, 2}, {math.MaxInt, math.MaxInt}} {
+	for _, c := range [][2]int{{0, 1}, {1, 0}, {-1, -1}, {maxPlan, 2}, {math.MaxInt, math.MaxInt}} {
 		_, err := named(Murmur3).Plan(c[0], c[1])
 		wantError(t, err, "a plan needs")
 	}

@@ -2,7 +2,7 @@
 // someone who tweeted it. It is the classic example of Storm's DRPC.
 //
 // The function comes twice: as a topology, here, and as a SQL endpoint over the
-// files in lake, in endpoint.sql.
+// files in lake, in endpoint.sql. As an example, it is no part of the Go API and may change.
 package reach
 
 import (

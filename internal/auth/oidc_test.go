@@ -61,7 +61,7 @@ func TestTokens(t *testing.T) {
 		issuer.Sign(claims{"sub": "a", "groups": []int{1}}):                      "not a list of names",
 		issuer.Sign(claims{"sub": "a", "_claim_names": claims{"groups": "src"}}): "when there are too many",
 	} {
-		_, err := s.Bearer(t.Context(), token, here, "http")
+		_, err := s.bearer(t.Context(), token, here, "http")
 		wantError(t, err, identity.ErrUnauthenticated, want)
 	}
 }
@@ -74,10 +74,10 @@ func TestOtherClaims(t *testing.T) {
 	} {
 		s := start(t, "auth: {oidc: {issuer: %q, audience: inari, user_claim: email, groups_claim: %q}}", issuer.URL, name)
 		c["email"] = "ann@example.com"
-		id, err := s.Bearer(t.Context(), issuer.Sign(c), here, "http")
+		id, err := s.bearer(t.Context(), issuer.Sign(c), here, "http")
 		wantEqual(t, id, err, identity.Identity{User: "ann@example.com", Method: identity.Token, Groups: []string{"a"}, Address: here})
 		c["email_verified"] = false
-		_, err = s.Bearer(t.Context(), issuer.Sign(c), here, "http")
+		_, err = s.bearer(t.Context(), issuer.Sign(c), here, "http")
 		wantError(t, err, identity.ErrUnauthenticated, "has not verified")
 	}
 }
@@ -89,7 +89,7 @@ func TestARememberedTokenEndsWithItsTimeOrItsKey(t *testing.T) {
 		path := file(t, "\ufeff"+strings.Replace(issuer.JWKS(), "[", `[{"kty": "unknown"}, `, 1))
 		s := start(t, "auth: {max_failures: 1, oidc: {issuer: 'urn:issuer', audience: inari, jwks: %s}}", path)
 		try := func(token string) error {
-			_, err := s.Bearer(t.Context(), token, here, "http")
+			_, err := s.bearer(t.Context(), token, here, "http")
 			return err
 		}
 		brief, long := issuer.Sign(claims{"sub": "ann", "exp": time.Now().Unix() + 10}), issuer.Token("ann")
@@ -126,17 +126,17 @@ func TestDiscoveryOverTLSFindsANewKeyAndSparesTheIssuer(t *testing.T) {
 		a.fetched = time.Now().Add(-age)
 	}
 
-	_, err := s.Bearer(t.Context(), issuer.Token("ann"), here, "http")
+	_, err := s.bearer(t.Context(), issuer.Token("ann"), here, "http")
 	wantEqual(t, requests.Load(), err, 2)
 	issuer.Rotate()
 	dated(-time.Hour)
-	_, err = s.Bearer(t.Context(), issuer.Token("ann"), here, "http")
+	_, err = s.bearer(t.Context(), issuer.Token("ann"), here, "http")
 	wantError(t, err, identity.ErrUnauthenticated, "not signed by")
 	dated(doubtKeysAfter)
-	_, err = s.Bearer(t.Context(), issuer.Token("ann"), here, "http")
+	_, err = s.bearer(t.Context(), issuer.Token("ann"), here, "http")
 	wantEqual(t, requests.Load(), err, 4)
 
-	_, err = start(t, "auth: {oidc: %s}", issuer.YAML()).Bearer(t.Context(), issuer.Token("ann"), here, "http")
+	_, err = start(t, "auth: {oidc: %s}", issuer.YAML()).bearer(t.Context(), issuer.Token("ann"), here, "http")
 	wantError(t, err, identity.ErrUnavailable, "keys cannot be had") // its certificate is not trusted
 }
 

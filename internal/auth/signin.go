@@ -32,7 +32,7 @@ func (s *Service) Password(ctx context.Context, user, password, address, protoco
 		return identity.Identity{User: cmp.Or(user, identity.Anonymous), Address: address}, nil
 	}
 	if s.issuer != nil && isJWT(password) {
-		return s.Bearer(ctx, password, address, protocol)
+		return s.bearer(ctx, password, address, protocol)
 	}
 	id, err := claimed(user, address)
 	if err == nil {
@@ -84,8 +84,8 @@ func (s *Service) inHtpasswd(user string) bool {
 	return s.htpasswd != nil && s.htpasswd.Get().hashes[user] != ""
 }
 
-// Bearer signs in the holder of a token: the issuer's, or if the protocol is "iceberg" one from Delegate.
-func (s *Service) Bearer(ctx context.Context, token, address, protocol string) (identity.Identity, error) {
+// bearer signs in the holder of a token: the issuer's, or if the protocol is "iceberg" one from Delegate.
+func (s *Service) bearer(ctx context.Context, token, address, protocol string) (identity.Identity, error) {
 	id := identity.Identity{User: identity.Anonymous, Address: address}
 	if !s.enabled {
 		return id, nil
@@ -118,7 +118,7 @@ func (s *Service) Header(ctx context.Context, value, address, protocol string) (
 	problem := "give a user name and password, or a bearer token"
 	switch strings.ToLower(scheme) {
 	case "bearer":
-		return s.Bearer(ctx, rest, address, protocol)
+		return s.bearer(ctx, rest, address, protocol)
 	case "basic":
 		text, err := base64.StdEncoding.DecodeString(rest)
 		if user, password, ok := strings.Cut(string(text), ":"); ok && err == nil {

@@ -106,13 +106,13 @@ func TestDelegatedTokens(t *testing.T) {
 		asBob, _ := node.ActAs(t.Context(), signIn(t, node, "hue"), "bob")
 		refused := func(token, protocol, want string) {
 			t.Helper()
-			_, err := other.Bearer(t.Context(), token, here, protocol)
+			_, err := other.bearer(t.Context(), token, here, protocol)
 			wantError(t, err, identity.ErrUnauthenticated, want)
 		}
 
 		got, err := other.Header(t.Context(), "Bearer "+token, "10.7.7.7", "iceberg")
 		wantEqual(t, got, err, identity.Identity{User: "ann", Method: identity.Delegated, Address: "10.7.7.7"})
-		got, err = other.Bearer(t.Context(), node.Delegate(asBob), "10.7.7.7", "iceberg")
+		got, err = other.bearer(t.Context(), node.Delegate(asBob), "10.7.7.7", "iceberg")
 		wantEqual(t, got, err, identity.Identity{User: "bob", Method: identity.Delegated, Address: "10.7.7.7"})
 
 		refused(token, "http", "only for the Iceberg catalog")

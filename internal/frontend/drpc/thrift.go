@@ -28,8 +28,8 @@ const (
 
 // The listeners' names in the settings and the audit trail.
 const (
-	ClientProtocol      = "drpc"
-	InvocationsProtocol = "drpc_invocations"
+	clientProtocol      = "drpc"
+	invocationsProtocol = "drpc_invocations"
 )
 
 // keySeparator parts a function's name from a key, for clients whose call has no room for
@@ -51,7 +51,7 @@ func newServer(signIn SignIn, log *slog.Logger, serve func(*wire.Conn)) *wire.Se
 // NewClientServer returns the server of Storm's DistributedRPC service.
 func NewClientServer(broker *function.Broker, signIn SignIn, log *slog.Logger) *wire.Server {
 	return newServer(signIn, log, func(conn *wire.Conn) {
-		conn.Serve(client{broker, partyOf(conn, ClientProtocol), callerOf(conn.User, conn.Addr.String())}.handle)
+		conn.Serve(client{broker, partyOf(conn, clientProtocol), callerOf(conn.User, conn.Addr.String())}.handle)
 	})
 }
 
@@ -59,7 +59,7 @@ func NewClientServer(broker *function.Broker, signIn SignIn, log *slog.Logger) *
 // A fetch that finds nothing may wait up to hold for a call.
 func NewInvocationsServer(broker *function.Broker, hold time.Duration, signIn SignIn, log *slog.Logger) *wire.Server {
 	return newServer(signIn, log, func(conn *wire.Conn) {
-		s := &spout{broker: broker, from: partyOf(conn, InvocationsProtocol), name: conn.Addr.String(), hold: hold}
+		s := &spout{broker: broker, from: partyOf(conn, invocationsProtocol), name: conn.Addr.String(), hold: hold}
 		conn.Serve(s.handle)
 	})
 }
