@@ -27,7 +27,8 @@ type connection struct {
 	mu       sync.Mutex // held while a session opens, so that calls which come together share one
 	closed   bool
 	opened   []*session.Session
-	lastCall time.Time
+	calls    int       // under way
+	lastCall time.Time // when one last ended
 	// implied holds the sessions of calls that name none. A client that hands its token back needs no such entry.
 	implied map[wish]*session.Session
 }
@@ -68,14 +69,27 @@ func (c *connection) Close() error {
 	err := c.Conn.Close()
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	silent := c.calls == 0 && time.Since(c.lastCall) >= dormant
 	for _, s := range c.opened {
 		unreachable := slices.Contains(slices.Collect(maps.Values(c.implied)), s)
-		if unreachable || !s.Outlives(c.server.config.KeepSessionsOnDisconnect) && time.Since(c.lastCall) < dormant {
+		if unreachable || !s.Outlives(c.server.config.KeepSessionsOnDisconnect) && !silent {
 			s.Close()
 		}
 	}
 	c.closed, c.opened, c.implied = true, nil, nil
 	return err
+}
+
+// begin counts a call in, until end is called.
+func (c *connection) begin() (end func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.calls++
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.calls, c.lastCall = c.calls-1, time.Now()
+	}
 }
 
 // session returns the implied session, unless there is none or a fresh one is wanted.
@@ -85,7 +99,6 @@ func (c *connection) session(w wish, fresh bool, open func() (*session.Session, 
 	if c.closed {
 		return nil, context.Canceled
 	}
-	c.lastCall = time.Now()
 	if s := c.implied[w]; s != nil && !fresh {
 		s, err := c.server.sessions.Resume(s.Handle())
 		if err != nil { // the client is told once that its settings are gone
@@ -108,6 +121,5 @@ func (c *connection) session(w wish, fresh bool, open func() (*session.Session, 
 func (c *connection) named(s *session.Session) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.lastCall = time.Now()
 	maps.DeleteFunc(c.implied, func(_ wish, implied *session.Session) bool { return implied == s })
 }

@@ -94,7 +94,12 @@ func (s *Server) serve(method string, stream grpc.ServerStream, answer grpc.Stre
 	if h, given := presented(stream.Context()); given && method != "Handshake" && h.Node() != s.config.Node.Self().ID {
 		return statusOf(s.forward(h, stream))
 	}
-	opened, err := s.sessionOf(stream, method == "Handshake")
+	conn, connected := s.connectionOf(stream.Context())
+	if !connected {
+		return statusOf(context.Canceled)
+	}
+	defer conn.begin()()
+	opened, err := s.sessionOf(conn, stream, method == "Handshake")
 	if err != nil || method == "Handshake" { // whose whole answer is the header
 		return statusOf(err)
 	}

@@ -56,12 +56,8 @@ func presented(ctx context.Context) (h session.Handle, given bool) {
 }
 
 // sessionOf finds a call's session, or signs its client in and opens one.
-func (s *Server) sessionOf(stream grpc.ServerStream, fresh bool) (*session.Session, error) {
+func (s *Server) sessionOf(conn *connection, stream grpc.ServerStream, fresh bool) (*session.Session, error) {
 	ctx := stream.Context()
-	conn, connected := s.connectionOf(ctx)
-	if !connected {
-		return nil, context.Canceled
-	}
 	if h, given := presented(ctx); given && !fresh {
 		named, err := s.sessions.Resume(h)
 		if err != nil {
