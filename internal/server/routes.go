@@ -65,7 +65,7 @@ func (s *Server) routes(calls http.Handler) []route {
 		apiRoute(rest.Prefix+"/", users, rest.NotFound),
 		{pattern: "/cliservice", access: users, protocol: string(Hive), handler: s.sql.hive.Handler(), refuse: hive.Refuse},
 		{pattern: "/cliservice/", access: users, protocol: string(Hive), handler: s.sql.hive.Handler(), refuse: hive.Refuse},
-		{pattern: drpc.Prefix, asSent: true, access: users, protocol: "drpc", handler: calls, refuse: drpc.Refuse},
+		{pattern: drpc.Prefix, asSent: true, access: users, protocol: drpc.HTTPProtocol, handler: calls, refuse: drpc.Refuse},
 		{pattern: iceberg.Prefix + "/", asSent: true, access: users, protocol: iceberg.Protocol, handler: s.sql.iceberg, refuse: iceberg.Refuse},
 	}
 	for _, r := range s.api().Routes() {

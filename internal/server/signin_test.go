@@ -108,6 +108,25 @@ func TestEachHTTPProtocolRefusesInItsOwnShape(t *testing.T) {
 	}
 }
 
+func TestAnHTTPCallAndItsSignInAreAuditedUnderOneProtocol(t *testing.T) {
+	c := guardedConfig(t)
+	c.Audit.File = config.Path(filepath.Join(t.TempDir(), "audit"))
+	s, stop := start(t, c)
+	getAs(t, s, "/drpc/f", basicFor("ann"))
+	stop()
+	trail, err := os.ReadFile(string(c.Audit.File))
+	check(t, err)
+	var events []string
+	for line := range strings.Lines(string(trail)) {
+		var e struct{ Kind, Protocol string }
+		check(t, json.Unmarshal([]byte(line), &e))
+		events = append(events, e.Kind+" "+e.Protocol)
+	}
+	if want := []string{"sign_in drpc_http", "call drpc_http"}; !slices.Equal(events, want) {
+		t.Errorf("the trail has %q, want %q", events, want)
+	}
+}
+
 func TestAnAdminsRouteIsClosedToUsers(t *testing.T) {
 	c := guardedConfig(t)
 	c.Audit.File = config.Path(filepath.Join(t.TempDir(), "audit"))
