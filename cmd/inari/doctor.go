@@ -15,8 +15,8 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check what a gateway needs, and say how to mend what it lacks",
-		Long: `Check the ports, the data folder, the store, the embedded engine and its sandbox,
-Java, Spark and Iceberg's jar, for a gateway with the same flags.
+		Long: `Check the ports, the data folder, the store, the cluster, the embedded engine and its
+sandbox, Java, Spark and Iceberg's jar, for a gateway with the same flags.
 
 It fails if that gateway could not serve its sessions. A warning is for something optional.`,
 		Example:           "  inari doctor\n  inari doctor --config inari.yaml",
