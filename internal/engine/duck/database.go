@@ -27,7 +27,17 @@ type database struct {
 }
 
 // A connection holds at most one open result.
-type connection struct{ handle duckdb.Connection }
+type connection struct {
+	handle duckdb.Connection
+	// anyQuery runs the query that is its parameter. Only a prepared statement can stream, and
+	// DuckDB would plan a query of files once to prepare it and again to run it.
+	anyQuery duckdb.PreparedStatement
+}
+
+func (c connection) close() {
+	duckdb.DestroyPrepare(&c.anyQuery)
+	duckdb.Disconnect(&c.handle)
+}
 
 func openDatabase(settings map[string]string) (*database, error) {
 	var config duckdb.Config
@@ -52,7 +62,7 @@ func openDatabase(settings map[string]string) (*database, error) {
 
 func (db *database) close() {
 	for _, c := range db.idle {
-		duckdb.Disconnect(&c.handle)
+		c.close()
 	}
 	duckdb.Close(&db.handle)
 }
@@ -80,7 +90,7 @@ func (db *database) use(ctx context.Context, f func(connection) error) error {
 	if !unwatch() {
 		close(finished)
 		<-quiet
-		duckdb.Disconnect(&c.handle)
+		c.close()
 		return context.Cause(ctx)
 	}
 
@@ -92,7 +102,7 @@ func (db *database) use(ctx context.Context, f func(connection) error) error {
 	}
 	db.mu.Unlock()
 	if !keep {
-		duckdb.Disconnect(&c.handle)
+		c.close()
 	}
 	return err
 }
@@ -109,8 +119,11 @@ func (db *database) connect() (c connection, err error) {
 		return c, fmt.Errorf("%sno room for another connection", outOfMemory)
 	}
 	// DuckDB tracks progress only for its progress bar.
-	if err = c.exec("SET enable_progress_bar_print = false; SET enable_progress_bar = true"); err != nil {
-		duckdb.Disconnect(&c.handle)
+	if err = c.exec("SET enable_progress_bar_print = false; SET enable_progress_bar = true"); err == nil {
+		c.anyQuery, err = c.prepare("FROM query($1)")
+	}
+	if err != nil {
+		c.close()
 	}
 	return c, err
 }

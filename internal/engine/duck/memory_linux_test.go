@@ -64,7 +64,7 @@ func TestAnEngineThatKeepsTooMuchAddressSpaceIsStale(t *testing.T) {
 	check(t, e.SetMemoryLimit(t.Context(), 2<<30))
 	values(t, e, "SELECT 1")
 	c := e.(*client)
-	c.mostUnused = unusedBytes(e.PID()) + 64<<20
+	c.mostUnused = unusedBytes(e.PID()) + 24<<20
 	// Parsing this takes hundreds of megabytes, in small pieces that DuckDB does not count.
 	values(t, e, "SELECT count(*) FROM (VALUES (1, 1)"+strings.Repeat(", (1::INT + 1::INT, 1::INT + 1::INT)", 10_000)+")")
 	enginetest.Eventually(t, "the engine is worn", c.worn)

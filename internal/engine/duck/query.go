@@ -28,16 +28,34 @@ func (c connection) query(sql string, emit func(arrow.RecordBatch) error) error 
 	if strings.ContainsRune(sql, 0) {
 		return errors.New("a NUL would cut the statement short")
 	}
-	var statement duckdb.PreparedStatement
+	if strings.HasPrefix(sql, "SELECT") || strings.HasPrefix(sql, "WITH") {
+		defer duckdb.ClearBindings(c.anyQuery)
+		if duckdb.BindVarchar(c.anyQuery, 1, sql) != duckdb.StateSuccess {
+			return errors.New("the statement is not UTF-8")
+		}
+		return stream(c.anyQuery, emit)
+	}
+	statement, err := c.prepare(sql)
 	defer duckdb.DestroyPrepare(&statement)
+	if err != nil {
+		return err
+	}
+	return stream(statement, emit)
+}
+
+// prepare returns a statement to destroy, even with an error.
+func (c connection) prepare(sql string) (statement duckdb.PreparedStatement, _ error) {
 	if duckdb.Prepare(c.handle, sql, &statement) != duckdb.StateSuccess {
-		return errors.New(duckdb.PrepareError(statement))
+		return statement, errors.New(duckdb.PrepareError(statement))
 	}
 	// Any other kind could leave something behind for the next statement.
 	if kind := duckdb.PreparedStatementType(statement); kind != duckdb.StatementTypeSelect && kind != duckdb.StatementTypeCopy {
-		return errors.New("an engine runs only SELECT and COPY")
+		return statement, errors.New("an engine runs only SELECT and COPY")
 	}
+	return statement, nil
+}
 
+func stream(statement duckdb.PreparedStatement, emit func(arrow.RecordBatch) error) error {
 	var result duckdb.Result
 	defer duckdb.DestroyResult(&result)
 	//nolint:staticcheck // deprecated, but the C interface has no other way to stream
