@@ -70,11 +70,10 @@ func (x *execution) createEndpoint(ctx context.Context, s *syntax.CreateEndpoint
 	if name, twice := repeated(namesOf(p.columns)); twice {
 		return errColumnExists.New("The endpoint %s has two columns named %s, which one JSON object cannot hold.", sqlerr.Quote(s.Name), sqlerr.Quote(name))
 	}
-	zone, _ := x.settings.Get(setting.TimeZone)
 	// The clones let go of the rest of the statement.
 	return x.endpoints.Create(ctx, Endpoint{
 		Name: strings.Clone(s.Name), Owner: x.actingFor(ctx, s.Name), Params: join(s.Params, ", ", declaration), Query: strings.Clone(s.Text),
-		Database: strings.Clone(x.database), TimeZone: strings.TrimSpace(zone),
+		Database: strings.Clone(x.database), TimeZone: x.settings.ZoneName(),
 	}, s.Replace)
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/inari/inari/internal/catalog"
-	"github.com/inari/inari/internal/query/setting"
 	"github.com/inari/inari/internal/sql/bind"
 	"github.com/inari/inari/internal/sql/duckgen"
 	"github.com/inari/inari/internal/sql/plan"
@@ -42,7 +41,7 @@ func (x *execution) insert(ctx context.Context, s *syntax.Insert, datesAsStrings
 	}
 	// "Insert what is not there yet" must see a racing insert, in whichever partition.
 	change := catalog.Change{ReadsTable: readsNow(bound, t)}
-	if mode, _ := x.settings.Get(setting.OverwriteMode); s.Overwrite && strings.EqualFold(mode, "dynamic") {
+	if s.Overwrite && x.settings.DynamicOverwrite() {
 		change.Mode = catalog.OverwritePartitions
 	} else if s.Overwrite {
 		change.Mode, change.Filter = catalog.Overwrite, static

@@ -145,7 +145,7 @@ func viewSettings(zone *time.Location, legacy bool) map[string]string {
 
 // printedSettings has Spark read strings and quoted names as they are printed, whatever the site's defaults.
 func printedSettings(settings map[string]string) map[string]string {
-	maps.Copy(settings, map[string]string{"spark.sql.parser.escapedStringLiterals": "false", "spark.sql.parser.quotedRegexColumnNames": "false"})
+	maps.Copy(settings, map[string]string{setting.RawStrings: "false", "spark.sql.parser.quotedRegexColumnNames": "false"})
 	return settings
 }
 

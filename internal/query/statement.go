@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/inari/inari/internal/catalog"
 	"github.com/inari/inari/internal/identity"
@@ -52,9 +51,6 @@ func (x *execution) statement(ctx context.Context, w session.Statement) (result 
 	return result, err
 }
 
-// rawStrings would have Spark misread the escapes in a parameter's value.
-const rawStrings = "spark.sql.parser.escapedStringLiterals"
-
 // read brings a statement's text to what is parsed.
 func (x *execution) read(r *request) (err error) {
 	w, unfilled := r.Statement, r.SQL
@@ -74,8 +70,8 @@ func (x *execution) read(r *request) (err error) {
 			return err
 		}
 	}
-	if raw, _ := x.settings.Get(rawStrings); len(w.Arguments) > 0 && len(w.Arguments[0]) > 0 && strings.EqualFold(strings.TrimSpace(raw), "true") {
-		return sqlerr.Unsupported.New("Parameters cannot be used while %s is true.", rawStrings)
+	if len(w.Arguments) > 0 && len(w.Arguments[0]) > 0 && x.settings.RawStrings() { // Spark would misread the escapes in their values
+		return sqlerr.Unsupported.New("Parameters cannot be used while %s is true.", setting.RawStrings)
 	}
 	if w.SQL, err = syntax.Fill(w.SQL, w.Arguments); err != nil {
 		return err

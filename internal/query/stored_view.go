@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"strings"
 
 	"github.com/inari/inari/internal/catalog"
 	"github.com/inari/inari/internal/policy"
@@ -64,10 +63,9 @@ func (x *execution) defineView(ctx context.Context, o object, s *syntax.CreateVi
 	if err := checkViewColumns(o.name, names, p.columns); err != nil {
 		return nil, err
 	}
-	zone, _ := x.settings.Get(setting.TimeZone)
 	v := &catalog.View{
 		Database: o.database, Name: o.name, Query: s.Text, QueryColumns: namesOf(p.columns), Columns: plainColumns(p.columns),
-		CurrentDatabase: x.database, TimeZone: strings.TrimSpace(zone), Legacy: x.settings.Legacy(),
+		CurrentDatabase: x.database, TimeZone: x.settings.ZoneName(), Legacy: x.settings.Legacy(),
 	}
 	for i, c := range s.Columns {
 		v.Columns[i].Name, v.Columns[i].Comment = c.Name, c.Comment

@@ -22,6 +22,7 @@ const (
 	OverwriteMode = "spark.sql.sources.partitionOverwriteMode"
 	ANSI          = "spark.sql.ansi.enabled"
 	EngineType    = "kyuubi.engine.type"
+	RawStrings    = "spark.sql.parser.escapedStringLiterals"
 
 	subdomain       = "kyuubi.engine.share.level.subdomain"
 	substitution    = "spark.sql.variable.substitute"
@@ -168,11 +169,28 @@ func (v *Values) Engine(user, sessionID string) (engine.Key, error) {
 	return engine.NewKey(level, user, sessionID, v.set[subdomain])
 }
 
+// is reads a value as check does: in any letter case, and whatever spaces are around it.
+func (v *Values) is(key, value string) bool {
+	return strings.EqualFold(strings.TrimSpace(v.set[key]), value)
+}
+
 // Legacy reports whether ANSI mode is off.
-func (v *Values) Legacy() bool { return strings.EqualFold(strings.TrimSpace(v.set[ANSI]), "false") }
+func (v *Values) Legacy() bool { return v.is(ANSI, "false") }
+
+// DynamicOverwrite reports whether INSERT OVERWRITE replaces only the partitions that it writes to.
+func (v *Values) DynamicOverwrite() bool { return v.is(OverwriteMode, "DYNAMIC") }
+
+// RawStrings reports whether Spark leaves the escapes in strings as they are.
+func (v *Values) RawStrings() bool { return v.is(RawStrings, "true") }
 
 // Zone returns the session's time zone.
 func (v *Values) Zone() *time.Location { return v.zone }
+
+// ZoneName returns the time zone as it was given, which is how it is stored.
+func (v *Values) ZoneName() string {
+	name, _ := v.Get(TimeZone)
+	return strings.TrimSpace(name)
+}
 
 // Get returns a key's value, or its built-in default. It may be a secret.
 func (v *Values) Get(key string) (value string, ok bool) {

@@ -171,3 +171,11 @@ func FuzzSubstitute(f *testing.F) {
 		}
 	})
 }
+
+func TestTheOverwriteModeIsReadAsItIsChecked(t *testing.T) {
+	for mode, want := range map[string]bool{"dynamic": true, " Dynamic": true, "DYNAMIC\n": true, " static ": false} {
+		if got := values(t, settings{OverwriteMode: mode}).DynamicOverwrite(); got != want {
+			t.Errorf("with %q, DynamicOverwrite is %t", mode, got)
+		}
+	}
+}

@@ -21,7 +21,7 @@ const (
 // Type returns the kind of engine that the session has asked for.
 func (v *Values) Type() Type {
 	for _, t := range []Type{Spark, Auto} {
-		if strings.EqualFold(strings.TrimSpace(v.set[EngineType]), string(t)) {
+		if v.is(EngineType, string(t)) {
 			return t
 		}
 	}

@@ -22,7 +22,7 @@ var (
 // A key that is not set stands for nothing.
 func (v *Values) Substitute(sql string) (string, error) {
 	// A statement that is too long is the parser's to refuse.
-	if !strings.Contains(sql, "${") || len(sql) > syntax.MaxStatementBytes || strings.EqualFold(strings.TrimSpace(v.set[substitution]), "false") {
+	if !strings.Contains(sql, "${") || len(sql) > syntax.MaxStatementBytes || v.is(substitution, "false") {
 		return sql, nil
 	}
 	e := expansion{values: v}
