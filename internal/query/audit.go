@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -18,14 +19,22 @@ var startsWithSet = regexp.MustCompile(`(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*SET\b`)
 
 // discreet returns a statement without its secrets, and whether it had any.
 func discreet(r request) (text string, hidesSecret bool) {
+	masked, hidesArgument := withoutSecretArguments(r.Arguments)
+	if hidesArgument && r.unfilled != "" {
+		filled, _ := fillIn(r.unfilled, masked)
+		r.SQL = cmp.Or(filled, r.unfilled)
+		if _, ok := r.parsed.(*syntax.Set); ok {
+			r.parsed, _ = syntax.Parse(r.SQL)
+		}
+	}
 	if s, ok := r.parsed.(*syntax.Set); ok && s.HasValue {
 		value := setting.Redact(s.Key, s.Value)
-		return "SET " + s.Key + " = " + value, value != s.Value
+		return "SET " + s.Key + " = " + value, hidesArgument || value != s.Value
 	} else if r.parsed == nil && startsWithSet.MatchString(r.SQL) { // with no telling where its value starts
 		return "SET ***", true
 	}
 	text = setting.RedactStatement(r.SQL, r.parsed != nil)
-	return text, text != r.SQL
+	return text, hidesArgument || text != r.SQL
 }
 
 // withoutSecretArguments masks the values whose names mark them as secrets. The filled statement has lost those names.

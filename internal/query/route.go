@@ -17,7 +17,8 @@ import (
 
 // request is a statement on its way to the gateway's own answer, to DuckDB or to Spark.
 type request struct {
-	session.Statement // with its variables substituted
+	session.Statement        // with its variables and arguments in place
+	unfilled          string // its text before the arguments were; empty if it could not be read
 	parsed            syntax.Statement
 	fault             error  // why parsed is nil
 	shown             string // what logs and listings may have of it

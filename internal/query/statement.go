@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -53,13 +52,9 @@ func (x *execution) statement(ctx context.Context, w session.Statement) (result 
 
 // read brings a statement's text to what is parsed.
 func (x *execution) read(r *request) (err error) {
-	w, unfilled := r.Statement, r.SQL
+	w := r.Statement
 	defer func() {
 		r.shown, r.hidesSecret = discreet(*r)
-		if masked, hides := withoutSecretArguments(r.Arguments); hides {
-			r.shown, _ = syntax.Fill(unfilled, masked) // it fails only if the statement does
-			r.shown, r.hidesSecret = setting.RedactStatement(cmp.Or(r.shown, unfilled), false), true
-		}
 		x.report.Show(r.shown, r.hidesSecret)
 	}()
 	if x.settings, err = x.policy.Change(x.settings, w.Overlay); err != nil {
@@ -73,15 +68,22 @@ func (x *execution) read(r *request) (err error) {
 	if len(w.Arguments) > 0 && len(w.Arguments[0]) > 0 && x.settings.RawStrings() { // Spark would misread the escapes in their values
 		return sqlerr.Unsupported.New("Parameters cannot be used while %s is true.", setting.RawStrings)
 	}
-	if w.SQL, err = syntax.Fill(w.SQL, w.Arguments); err != nil {
+	sql, err := fillIn(w.SQL, w.Arguments)
+	if err != nil {
 		return err
 	}
-	if w.SQL, err = syntax.Expand(w.SQL); err != nil {
-		return err
-	}
-	r.SQL = w.SQL
-	r.parsed, r.fault = setting.ParseDiscreetly(w.SQL)
+	r.SQL, r.unfilled = sql, w.SQL
+	r.parsed, r.fault = setting.ParseDiscreetly(sql)
 	return nil
+}
+
+// fillIn returns the statement that sql stands for with these arguments.
+func fillIn(sql string, arguments [][]syntax.ParameterValue) (string, error) {
+	sql, err := syntax.Fill(sql, arguments)
+	if err != nil {
+		return "", err
+	}
+	return syntax.Expand(sql)
 }
 
 // run answers a statement that has been read.
