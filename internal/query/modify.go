@@ -140,7 +140,7 @@ func (x *execution) countByFile(ctx context.Context, q *plan.Query) (map[string]
 		return nil, err
 	}
 	counts := map[string]int64{}
-	return counts, x.eachBatch(ctx, duckgen.Query(q), func(batch arrow.RecordBatch) {
+	return counts, x.askDuckDB(ctx, duckgen.Query(q), func(batch arrow.RecordBatch) {
 		urls, rows := batch.Column(0).(*array.String), batch.Column(1).(*array.Int64)
 		for i := range urls.Len() {
 			counts[strings.Clone(urls.Value(i))] = rows.Value(i)

@@ -1,14 +1,11 @@
 package query
 
 import (
-	"context"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/inari/inari/internal/engine"
 	"github.com/inari/inari/internal/query/setting"
-	"github.com/inari/inari/internal/session"
 )
 
 // placement holds the keys of a session's engines, each chosen when it is first needed.
@@ -58,17 +55,6 @@ func (r *runner) Close() {
 	} else if key, chosen := r.placedOn(engine.Spark); chosen {
 		r.engines.EndSession(key, r.id)
 	}
-}
-
-// onDuckDB starts p on the session's embedded engine. From then on the statement stays there.
-func (x *execution) onDuckDB(ctx context.Context, p *prepared, zone *time.Location) (*session.Result, error) {
-	if !x.started && x.why != "" {
-		x.report.Log("Running on DuckDB, because " + sentence(x.why))
-	}
-	x.started = true
-	key := x.place(engine.DuckDB)
-	x.report.RunsOn(key)
-	return x.execute(ctx, key, p, zone, x.report)
 }
 
 func sentence(s string) string { return strings.TrimSuffix(s, ".") + "." }

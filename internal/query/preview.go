@@ -130,11 +130,3 @@ func (x *execution) learnParameters(ctx context.Context, statement syntax.Statem
 		}
 	}
 }
-
-func withoutRows(result *session.Result, err error) (*session.Result, error) {
-	if err == nil && result.Rows != nil {
-		result.Rows.Close()
-		result.Rows = nil
-	}
-	return result, err
-}

@@ -127,7 +127,7 @@ func (x *execution) evaluate(ctx context.Context, parameters []types.Field, valu
 		return nil, err
 	}
 	args, rows := procedureArguments{}, int64(0)
-	err = x.eachBatch(ctx, p.sql, func(batch arrow.RecordBatch) {
+	err = x.askDuckDB(ctx, p.sql, func(batch arrow.RecordBatch) {
 		if rows += batch.NumRows(); batch.NumRows() == 1 {
 			for i, parameter := range parameters {
 				args[parameter.Name] = firstValue(batch.Column(i))

@@ -130,10 +130,3 @@ func (x *execution) sparkPlan(plan string) (*session.Result, error) {
 	a.add("Engine: spark " + strings.TrimSuffix(x.place(engine.Spark).String(), " on Spark") + "\nReason: " + x.why + "\n\n" + plan)
 	return a.result()
 }
-
-func (x *execution) withholdIfNeeded(err error) error {
-	if x.withheld {
-		return withhold(err)
-	}
-	return err
-}

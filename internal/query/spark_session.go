@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/inari/inari/internal/engine"
 	"github.com/inari/inari/internal/session"
-	"github.com/inari/inari/internal/sql/render"
 	"github.com/inari/inari/internal/sql/sqlerr"
 	"github.com/inari/inari/internal/sql/syntax"
 )
@@ -126,7 +124,7 @@ func (x *execution) startScript(ctx context.Context, s *script) (*session.Result
 	if err := x.access.CheckUnreplaced(ctx, s.tables); err != nil {
 		return nil, err
 	}
-	result, err := x.Service.execute(ctx, key, &prepared{sql: s.last.sql, session: identity}, x.settings.Zone(), x.report)
+	result, err := x.execute(ctx, key, &prepared{sql: s.last.sql, session: identity}, x.settings.Zone(), x.report)
 	if s.opaque {
 		delete(st.slots, nowhere.slot)
 		for key := range st.settings {
@@ -241,55 +239,6 @@ func (st *sparkState) configure(wanted map[string]string, run func(sql string) e
 
 func setStatement(key, value string) string {
 	return "SET " + sqlerr.Quote(key) + " = " + sqlerr.Quote(value)
-}
-
-// drain reads a result to its end, and keeps nothing.
-func drain(rows engine.Rows, err error) error {
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for {
-		batch, err := rows.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		batch.Release()
-	}
-}
-
-// textRows reads the whole of a small result.
-func textRows(result *session.Result) (rows [][]string, err error) {
-	if result.Rows == nil {
-		return nil, nil
-	}
-	defer result.Rows.Close()
-	for {
-		batch, err := result.Rows.Next()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		} else if err != nil {
-			return nil, err
-		}
-		for i := range int(batch.NumRows()) {
-			row := make([]string, len(result.Columns))
-			for j, c := range result.Columns {
-				row[j] = render.Text(batch.Column(j), i, c.Type, result.Zone)
-			}
-			rows = append(rows, row)
-		}
-		batch.Release()
-	}
-}
-
-func cellsAt(rows [][]string, column int) []string {
-	cells := make([]string, len(rows))
-	for i, row := range rows {
-		cells[i] = row[column]
-	}
-	return cells
 }
 
 // askSpark returns the rows of one of the gateway's own statements.

@@ -181,17 +181,6 @@ func (x *execution) answer(ctx context.Context, w request) (*session.Result, err
 	return nil, sqlerr.Internal.New("Unknown statement %T.", w.parsed)
 }
 
-func (x *execution) query(ctx context.Context, q *syntax.Query) (*session.Result, error) {
-	p, err := x.prepare(ctx, q, x.scope())
-	if err != nil {
-		return nil, err
-	}
-	if err := x.weigh(p.scans); err != nil {
-		return nil, err
-	}
-	return x.onDuckDB(ctx, p, x.settings.Zone())
-}
-
 func (x *execution) use(ctx context.Context, name []string) error {
 	if len(name) == 1 && catalog.CheckName(name[0]) == nil {
 		return nil

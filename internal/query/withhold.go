@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -27,15 +26,14 @@ func withhold(err error) error {
 	return fault.Class.New("The details are withheld, because they might show data that you may not see.")
 }
 
-// execute is the Service's, for a statement that may have read what its user may not see.
-func (x *execution) execute(ctx context.Context, key engine.Key, p *prepared, zone *time.Location, report session.Reporter) (*session.Result, error) {
-	result, err := x.Service.execute(ctx, key, p, zone, report)
+func (x *execution) withholdIfNeeded(err error) error {
 	if x.withheld {
-		return withholding(ctx, result, err)
+		return withhold(err)
 	}
-	return result, err
+	return err
 }
 
+// withholding is withhold for a result, whose rows may yet fail.
 func withholding(ctx context.Context, result *session.Result, err error) (*session.Result, error) {
 	rows := withheldRows{ctx: ctx}
 	if err != nil {

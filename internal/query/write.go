@@ -2,8 +2,6 @@ package query
 
 import (
 	"context"
-	"errors"
-	"io"
 	"math/rand/v2"
 	"time"
 
@@ -26,7 +24,7 @@ const (
 func (x *execution) write(ctx context.Context, w catalog.Write, change catalog.Change, sql func(*source.Target) string) (catalog.Committed, error) {
 	defer w.Abort()
 	if sql != nil {
-		err := x.eachBatch(ctx, sql(w.Target()), func(batch arrow.RecordBatch) {
+		err := x.askDuckDB(ctx, sql(w.Target()), func(batch arrow.RecordBatch) {
 			change.Rows = batch.Column(0).(*array.Int64).Value(0)
 		})
 		if err != nil {
@@ -46,25 +44,6 @@ func (x *execution) write(ctx context.Context, w catalog.Write, change catalog.C
 		err = x.withholdIfNeeded(err)
 	}
 	return committed, err
-}
-
-// eachBatch runs sql to its end. The batches do not outlive use.
-func (x *execution) eachBatch(ctx context.Context, sql string, use func(arrow.RecordBatch)) error {
-	result, err := x.onDuckDB(ctx, &prepared{sql: sql}, time.UTC)
-	if err != nil {
-		return err
-	}
-	defer result.Rows.Close()
-	for {
-		batch, err := result.Rows.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		use(batch)
-		batch.Release()
-	}
 }
 
 // rerun calls run again while it loses races with other commits. Each run must look its tables up anew.
