@@ -13,6 +13,8 @@ import (
 	"github.com/inari/inari/internal/sql/types"
 )
 
+const planWithheld = "The rest is withheld, because the query reads data of which you may not see all.\n"
+
 // explain says where a query would run, what it would read, and what the engine would be sent.
 func (x *execution) explain(ctx context.Context, s *syntax.Explain) (*session.Result, error) {
 	p, err := x.prepare(ctx, s.Query, x.scope())
@@ -30,7 +32,7 @@ func (x *execution) explain(ctx context.Context, s *syntax.Explain) (*session.Re
 	a := newAnswer(text("plan"))
 	head := fmt.Sprintf("== Physical Plan ==\nEngine: duckdb %s\nOutput: %s\n", where, types.StructOf(p.columns...))
 	if x.withheld {
-		a.add(head + "The rest is withheld, because the query reads data of which you may not see all.\n")
+		a.add(head + planWithheld)
 		return a.result()
 	}
 	scans := map[string]bool{}

@@ -28,12 +28,9 @@ func readsNow(b *bind.Bound, t *source.Table) bool {
 }
 
 func (x *execution) insert(ctx context.Context, s *syntax.Insert, datesAsStrings bool) error {
-	t, bound, err := x.bindWrite(ctx, s.Table, s.Query, writePrivileges(s)...)
+	t, bound, err := x.bindInsert(ctx, s)
 	if err != nil {
 		return err
-	}
-	if g := bound.Written; s.Overwrite && g != nil && g.Rules() != nil {
-		return wouldLose("INSERT OVERWRITE", t)
 	}
 	rows, static, err := typecheck.Insert(bound, s, t, x.scope().env(), datesAsStrings)
 	if err != nil {
@@ -72,7 +69,7 @@ func (x *execution) writeRows(ctx context.Context, t *source.Table, change catal
 
 // modify runs an UPDATE, DELETE or MERGE, by replacing the files that hold the rows it changes.
 func (x *execution) modify(ctx context.Context, s *syntax.Modify) error {
-	t, bound, err := x.bindWrite(ctx, s.Table.Parts, s.Reads(), writePrivileges(s)...)
+	t, bound, err := x.bindModify(ctx, s)
 	if err != nil {
 		return err
 	}

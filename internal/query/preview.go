@@ -121,11 +121,11 @@ func (x *execution) shapeOnSpark(ctx context.Context, r request, in scope) (*ses
 func (x *execution) learnParameters(ctx context.Context, statement syntax.Statement, in scope) {
 	switch s := statement.(type) {
 	case *syntax.Insert:
-		if t, bound, err := x.bindWrite(ctx, s.Table, s.Query, writePrivileges(s)...); err == nil {
+		if t, bound, err := x.bindInsert(ctx, s); err == nil {
 			_, _, _ = typecheck.Insert(bound, s, t, in.env(), false)
 		}
 	case *syntax.Modify:
-		if t, bound, err := x.bindWrite(ctx, s.Table.Parts, s.Reads(), writePrivileges(s)...); err == nil {
+		if t, bound, err := x.bindModify(ctx, s); err == nil {
 			_, _ = typecheck.Change{Statement: s, Table: t, Bound: bound, Env: in.env()}.Rewrite(nil)
 		}
 	}

@@ -51,6 +51,13 @@ func (x *execution) relation(ctx context.Context, name []string) (*relation, err
 
 func (v *tempView) relation() *relation { return &relation{name: v.Name, isView: true, temporary: v} }
 
+func (vs views) relations(wanted pattern) (found []*relation) {
+	for _, name := range wanted.filter(vs.names()) {
+		found = append(found, vs[name].relation())
+	}
+	return found
+}
+
 // relationOf takes a table or a stored view.
 func relationOf(t *source.Table, v *catalog.View) *relation {
 	if v != nil {
@@ -91,10 +98,7 @@ func (x *execution) listRelations(ctx context.Context, databases []string, wante
 			found = append(found, &relation{database: database, name: name, isView: isView})
 		}
 	}
-	for _, name := range wanted.filter(x.views.names()) {
-		found = append(found, x.views[name].relation())
-	}
-	return found, nil
+	return append(found, x.views.relations(wanted)...), nil
 }
 
 // openAll leaves the fault of a broken relation in its err, so that it fails no other.

@@ -77,10 +77,7 @@ func (x *execution) ownRelations(ctx context.Context, databases []string, wanted
 			}
 		}
 	}
-	for _, name := range wanted.filter(x.views.names()) {
-		found = append(found, x.views[name].relation())
-	}
-	return found, nil
+	return append(found, x.views.relations(wanted)...), nil
 }
 
 // openOnSpark finds the columns of a relation that only Spark knows.

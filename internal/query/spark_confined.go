@@ -106,7 +106,7 @@ func (s *script) explain(ctx context.Context, q *syntax.Query) (*session.Result,
 		return nil, err
 	}
 	if s.x.withheld {
-		return s.x.sparkPlan("The rest is withheld, because the query reads data of which you may not see all.\n")
+		return s.x.sparkPlan(planWithheld)
 	}
 	result, err := s.run(ctx, "EXPLAIN "+sql)
 	if err != nil {
@@ -131,13 +131,11 @@ func (s *script) createView(ctx context.Context, c *syntax.CreateTempView, size 
 }
 
 func (s *script) insert(ctx context.Context, c *syntax.Insert) (*session.Result, error) {
-	t, bound, err := s.x.bindWrite(ctx, c.Table, c.Query, writePrivileges(c)...)
+	t, bound, err := s.x.bindInsert(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	if g := bound.Written; g != nil && c.Overwrite && g.Rules() != nil {
-		return nil, wouldLose("INSERT OVERWRITE", t)
-	} else if g != nil && len(g.Filters) > 0 {
+	if g := bound.Written; g != nil && len(g.Filters) > 0 {
 		return nil, onlyOnDuckDB(t)
 	}
 	return s.write(ctx, t.Database, t.Name, bound, func(table sparkgen.Relation, names sparkgen.Names) (string, error) {
@@ -146,7 +144,7 @@ func (s *script) insert(ctx context.Context, c *syntax.Insert) (*session.Result,
 }
 
 func (s *script) modify(ctx context.Context, c *syntax.Modify) (*session.Result, error) {
-	t, bound, err := s.x.bindWrite(ctx, c.Table.Parts, c.Reads(), writePrivileges(c)...)
+	t, bound, err := s.x.bindModify(ctx, c)
 	if err != nil {
 		return nil, err
 	}

@@ -60,15 +60,12 @@ func (x *execution) noteHeld(s *script, o *syntax.Outline) error {
 	}
 	name := strings.ToLower(o.View)
 	if o.Is("DROP", "VIEW") {
-		if v := x.views[name]; v == nil || !v.held {
+		v := x.views[name]
+		if v == nil || !v.held {
 			return nil
 		}
 		x.spark.remember(s)
-		return x.change(func(next *state) error {
-			next.views = maps.Clone(next.views)
-			delete(next.views, name)
-			return nil
-		})
+		return x.dropTempView(v)
 	}
 	definition := o.Is("CREATE", "TEMPORARY") || o.Is("DROP", "TEMPORARY", "FUNCTION")
 	holds := definition || slices.ContainsFunc([][]string{
@@ -82,10 +79,6 @@ func (x *execution) noteHeld(s *script, o *syntax.Outline) error {
 	} else if !o.Is("BEGIN") && !o.Is("EXECUTE") && (!o.Is("CACHE") || name != "") {
 		x.spark.cannotRestore()
 	}
-	var view *tempView
-	if name != "" {
-		view = &tempView{held: true, View: bind.View{Name: name}}
-	}
 	return x.change(func(next *state) error {
 		if next.pin == "" {
 			next.pin = strings.Join(slices.DeleteFunc(slices.Clone(o.Head[:min(len(o.Head), 3)]), notCommandWord), " ")
@@ -95,10 +88,8 @@ func (x *execution) noteHeld(s *script, o *syntax.Outline) error {
 				next.heldReads = append(slices.Clip(next.heldReads), read)
 			}
 		}
-		if view != nil {
-			all := views{}
-			maps.Copy(all, next.views)
-			all[name], next.views = view, all
+		if name != "" {
+			next.views = next.views.with(&tempView{held: true, View: bind.View{Name: name}})
 		}
 		return nil
 	})

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/inari/inari/internal/catalog"
-	"github.com/inari/inari/internal/policy"
 	"github.com/inari/inari/internal/sql/duckgen"
 	"github.com/inari/inari/internal/sql/source"
 	"github.com/inari/inari/internal/sql/sqlerr"
@@ -63,7 +62,7 @@ func (x *execution) compact(ctx context.Context, o object, c catalog.Compaction,
 			return none, err
 		}
 	}
-	t, bound, err := x.bindWrite(ctx, s.Table.Parts, s.Reads(), policy.Delete)
+	t, bound, err := x.bindModify(ctx, s)
 	if err != nil {
 		return none, err
 	}

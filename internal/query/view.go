@@ -54,6 +54,14 @@ func (vs views) find(name []string) *tempView {
 
 func (vs views) names() []string { return slices.Sorted(maps.Keys(vs)) }
 
+// with returns vs and v, which takes the place of any view of its name.
+func (vs views) with(v *tempView) views {
+	all := views{}
+	maps.Copy(all, vs)
+	all[v.Name] = v
+	return all
+}
+
 func (x *execution) createView(ctx context.Context, s *syntax.CreateTempView, size int) error {
 	p, err := x.prepare(ctx, s.Query, x.scope())
 	if err != nil {
@@ -88,14 +96,12 @@ func (x *execution) keepView(view *tempView, s *syntax.CreateTempView) error {
 		if view.reads[name] {
 			return errRecursiveView.New("Recursive view %s detected: its new query reads the view itself.", sqlerr.Quote(s.Name))
 		}
-		all := views{}
-		maps.Copy(all, next.views)
-		all[name], next.views = view, all
+		next.views = next.views.with(view)
 		total := 0
-		for _, v := range all {
+		for _, v := range next.views {
 			total += v.size
 		}
-		if len(all) > maxViews || total > maxViewBytes {
+		if len(next.views) > maxViews || total > maxViewBytes {
 			return sqlerr.LimitExceeded.New("A session holds at most %d temporary views, of %d bytes in all.", maxViews, maxViewBytes)
 		}
 		return nil

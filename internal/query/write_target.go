@@ -10,26 +10,30 @@ import (
 	"github.com/inari/inari/internal/sql/syntax"
 )
 
-// writePrivileges returns those that an Insert or a Modify needs on its table.
-func writePrivileges(statement syntax.Statement) (needed []policy.Privilege) {
-	switch s := statement.(type) {
-	case *syntax.Insert:
-		if needed = append(needed, policy.Insert); s.Overwrite {
+func (x *execution) bindInsert(ctx context.Context, s *syntax.Insert) (*source.Table, *bind.Bound, error) {
+	if !s.Overwrite {
+		return x.bindWrite(ctx, s.Table, s.Query, policy.Insert)
+	}
+	t, bound, err := x.bindWrite(ctx, s.Table, s.Query, policy.Insert, policy.Delete)
+	if err == nil && bound.Written != nil && bound.Written.Rules() != nil {
+		err = wouldLose("INSERT OVERWRITE", t)
+	}
+	return t, bound, err
+}
+
+func (x *execution) bindModify(ctx context.Context, s *syntax.Modify) (*source.Table, *bind.Bound, error) {
+	var needed []policy.Privilege
+	for _, a := range s.Actions {
+		switch {
+		case a.Delete:
 			needed = append(needed, policy.Delete)
-		}
-	case *syntax.Modify:
-		for _, a := range s.Actions {
-			switch {
-			case a.Delete:
-				needed = append(needed, policy.Delete)
-			case a.When == syntax.NotMatched:
-				needed = append(needed, policy.Insert)
-			default:
-				needed = append(needed, policy.Update)
-			}
+		case a.When == syntax.NotMatched:
+			needed = append(needed, policy.Insert)
+		default:
+			needed = append(needed, policy.Update)
 		}
 	}
-	return needed
+	return x.bindWrite(ctx, s.Table.Parts, s.Reads(), needed...)
 }
 
 // bindWrite opens the table that a statement writes, checks the privileges that it needs there,

@@ -119,10 +119,8 @@ func check(key, value string) error {
 		return nil
 	}
 	hint := ""
-	for _, other := range Documented() {
-		if strings.EqualFold(key, other) {
-			hint = " Keys are case-sensitive: did you mean " + other + "?"
-		}
+	if other, found := Respell(key); found {
+		hint = " Keys are case-sensitive: did you mean " + other + "?"
 	}
 	return sqlerr.Unsupported.New("The setting %s is not supported: in Spark it could change answers, and Inari would not honour it.%s", key, hint)
 }

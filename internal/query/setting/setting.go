@@ -89,7 +89,7 @@ func (p *Policy) Defaults(user string) *Values {
 
 // Connect returns who a session acts as, and the settings that it starts with.
 func (p *Policy) Connect(login string, sent map[string]string) (user string, v *Values, err error) {
-	proxies, rest := map[string]string{}, make(map[string]string, len(sent))
+	proxies := map[string]string{}
 	for spelled, value := range sent {
 		key := bareKey(spelled)
 		if err := p.checkAllowed(key); err != nil {
@@ -98,10 +98,9 @@ func (p *Policy) Connect(login string, sent map[string]string) (user string, v *
 		if key == hiveProxyUser || key == kyuubiProxyUser {
 			proxies[key] = value
 		}
-		rest[spelled] = value
 	}
 	user = cmp.Or(proxies[kyuubiProxyUser], proxies[hiveProxyUser], login)
-	if v, err = p.Defaults(user).with(rest); err != nil {
+	if v, err = p.Defaults(user).with(sent); err != nil {
 		return "", nil, err
 	}
 	return user, p.overSite(v, user), p.checkForSpark(v, sent)
