@@ -9,7 +9,6 @@ import (
 	"github.com/inari/inari/internal/sql/sqlerr"
 	"github.com/inari/inari/internal/sql/syntax"
 	"github.com/inari/inari/internal/sql/typecheck"
-	"github.com/inari/inari/internal/sql/types"
 )
 
 var (
@@ -98,20 +97,4 @@ func (x *execution) checkUnchanged(ctx context.Context, read *source.Table) erro
 
 func definedColumn(c syntax.ColumnDefinition) source.Column {
 	return source.Column{Name: c.Name, Type: c.Type, NotNull: c.NotNull, Comment: c.Comment}
-}
-
-func plainColumns(fields []types.Field) []source.Column {
-	columns := make([]source.Column, len(fields))
-	for i, f := range fields {
-		columns[i] = source.Column{Name: f.Name, Type: f.Type}
-	}
-	return columns
-}
-
-func fieldsOf(columns []source.Column) []types.Field {
-	fields := make([]types.Field, len(columns))
-	for i, c := range columns {
-		fields[i] = types.Field{Name: c.Name, Type: c.Type}
-	}
-	return fields
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/inari/inari/internal/catalog"
+	"github.com/inari/inari/internal/policy"
 	"github.com/inari/inari/internal/sql/bind"
 	"github.com/inari/inari/internal/sql/duckgen"
 	"github.com/inari/inari/internal/sql/plan"
@@ -143,4 +144,15 @@ func (x *execution) countByFile(ctx context.Context, q *plan.Query) (map[string]
 			counts[strings.Clone(urls.Value(i))] = rows.Value(i)
 		}
 	})
+}
+
+func (x *execution) truncate(ctx context.Context, name []string) error {
+	t, bound, err := x.bindWrite(ctx, name, &syntax.Query{Body: &syntax.Select{}}, policy.Delete)
+	if err != nil {
+		return err
+	}
+	if g := bound.Written; g != nil && g.Filters != nil {
+		return wouldLose("TRUNCATE", t)
+	}
+	return x.writeRows(ctx, t, catalog.Change{Mode: catalog.Overwrite}, nil)
 }

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"strings"
 	"sync"
 
 	"github.com/inari/inari/internal/engine"
@@ -55,11 +54,4 @@ func (r *runner) Close() {
 	} else if key, chosen := r.placedOn(engine.Spark); chosen {
 		r.engines.EndSession(key, r.id)
 	}
-}
-
-func sentence(s string) string { return strings.TrimSuffix(s, ".") + "." }
-
-func firstLine(s string) string {
-	line, _, _ := strings.Cut(s, "\n")
-	return line
 }

@@ -1,6 +1,6 @@
-// Package query owns a statement's path: parse, bind names, translate, execute. It
-// gives sessions their settings and views, and answers SHOW, DESCRIBE, SET, USE and
-// JDBC's catalog calls itself, without an engine.
+// Package query owns a statement's path: parse, bind names, check rights, route to DuckDB or
+// Spark, execute, commit. It gives sessions their settings and views, and answers SHOW,
+// DESCRIBE, SET, USE, GRANT and JDBC's catalog calls itself, without an engine.
 package query
 
 import (
@@ -20,10 +20,6 @@ import (
 	"github.com/inari/inari/internal/policy"
 	"github.com/inari/inari/internal/query/setting"
 	"github.com/inari/inari/internal/session"
-	"github.com/inari/inari/internal/sql/bind"
-	"github.com/inari/inari/internal/sql/plan"
-	"github.com/inari/inari/internal/sql/syntax"
-	"github.com/inari/inari/internal/sql/types"
 )
 
 // Engines runs statements on the engine of a share key. An *engine.Pool is one.
@@ -99,37 +95,6 @@ func (s *Service) Reconfigure(c Config) (apply func(), err error) {
 	settings.Allow(c.Spark.Allowed)
 	settings.SetSite(c.Spark.Site)
 	return func() { s.policy.Store(settings) }, nil
-}
-
-// scope is all that a query can see of where it comes from.
-type scope struct {
-	user, database string
-	zone           *time.Location
-	legacy         bool // ANSI mode is off
-	views          views
-	params         map[string]plan.Param
-	wanted         map[string]types.Type // as in plan.Env
-}
-
-// prepared is a query that is ready for an engine.
-type prepared struct {
-	bound   *bind.Bound
-	scans   []*plan.Scan
-	columns []types.Field
-	sql     string          // in the engine's dialect
-	session *engine.Session // for Spark
-}
-
-func (x *execution) prepare(ctx context.Context, q *syntax.Query, in scope) (*prepared, error) {
-	return x.resolver(in.views).prepare(ctx, q, in)
-}
-
-func (r *resolver) prepare(ctx context.Context, q *syntax.Query, in scope) (*prepared, error) {
-	bound, err := r.bind(ctx, q, in)
-	if err != nil {
-		return nil, err
-	}
-	return translate(bound, in)
 }
 
 // execute starts p. The report may be nil.

@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/inari/inari/internal/sql/source"
 	"github.com/inari/inari/internal/sql/sqlerr"
 	"github.com/inari/inari/internal/sql/syntax"
-	"github.com/inari/inari/internal/sql/types"
 )
 
 // openAtOnce is how many tables one listing opens at a time.
@@ -161,26 +159,9 @@ func (r *relation) partitionColumns() (columns []source.Column) {
 	return columns
 }
 
-func findColumn(columns []source.Column, name string) int {
-	return slices.IndexFunc(columns, func(c source.Column) bool { return strings.EqualFold(c.Name, name) })
-}
-
 func sizeOf(t *source.Table) (bytes int64) {
 	for _, f := range t.Files {
 		bytes += f.Size
 	}
 	return bytes
-}
-
-func join[T any](items []T, separator string, spell func(T) string) string {
-	parts := make([]string, len(items))
-	for i, item := range items {
-		parts[i] = spell(item)
-	}
-	return strings.Join(parts, separator)
-}
-
-// declaration spells a column so that the parser reads it back.
-func declaration(c types.Field) string {
-	return syntax.SpellName(c.Name) + " " + syntax.SpellType(c.Type)
 }

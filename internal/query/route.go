@@ -132,10 +132,6 @@ func (x *execution) checkKeepable(what string) error {
 	return nil
 }
 
-func (x *execution) ownCatalog() bool {
-	return x.sparkConfig.OwnCatalog && x.settings.Type() != setting.DuckDB
-}
-
 // weigh is called with the scans of each plan before DuckDB gets it. In an auto session it
 // stops the first if that is Spark's to run, and otherwise says why it is not.
 func (x *execution) weigh(scans []*plan.Scan) error {

@@ -47,8 +47,6 @@ func showCreateTable(r *relation) (*session.Result, error) {
 
 func (r *relation) fullName() string { return spellPath([]string{catalog.Name, r.database, r.name}) }
 
-func spellPath(parts []string) string { return join(parts, ".", syntax.SpellName) }
-
 func spellColumn(c source.Column) string {
 	text := declaration(types.Field{Name: c.Name, Type: c.Type})
 	if c.NotNull {

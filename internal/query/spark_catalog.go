@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/inari/inari/internal/catalog"
+	"github.com/inari/inari/internal/query/setting"
 	"github.com/inari/inari/internal/session"
 	"github.com/inari/inari/internal/sql/sqlerr"
 )
@@ -102,4 +103,9 @@ func (x *execution) addSparkFunctions(ctx context.Context, a *answer, m session.
 		a.add("", nil, name, "", 0, name)
 	}
 	return err
+}
+
+// ownCatalog reports whether names are for Spark to find, in its own catalog.
+func (x *execution) ownCatalog() bool {
+	return x.sparkConfig.OwnCatalog && x.settings.Type() != setting.DuckDB
 }

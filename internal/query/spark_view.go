@@ -55,8 +55,6 @@ func (s *script) defineView(name string, columns []string, query, reads string, 
 		fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%s %q", reads, settings))), settings)
 }
 
-func quoteName(name string) string { return sqlerr.Quote(name) }
-
 func (s *script) tempView(ctx context.Context, v *tempView) (sparkTarget, error) {
 	s.temps[v.Name] = true
 	if v.held {

@@ -31,10 +31,6 @@ type execution struct {
 	changed *int64 // rows, if it is a write that can tell
 }
 
-func (x *execution) scope() scope {
-	return scope{user: x.user, database: x.database, zone: x.settings.Zone(), legacy: x.settings.Legacy(), views: x.views}
-}
-
 // mostChecks is how often a statement is run while others replace what it was checked against.
 const mostChecks = 5
 

@@ -20,39 +20,6 @@ import (
 
 var errTimeTravel = sqlerr.Class{Name: "UNSUPPORTED_FEATURE.TIME_TRAVEL", State: "0A000"}
 
-// bind binds q, with its tables at the moments that it asks for.
-func (r *resolver) bind(ctx context.Context, q *syntax.Query, in scope) (*bind.Bound, error) {
-	bound, err := bind.Query(ctx, q, in.database, withSnapshots{r})
-	if err != nil {
-		return nil, err
-	}
-	return bound, r.settle(ctx, bound, in)
-}
-
-// settle is the last step of binding.
-func (r *resolver) settle(ctx context.Context, bound *bind.Bound, in scope) error {
-	for name, target := range bound.Targets {
-		if target.View != nil && target.View.Sealed && !*r.withheld {
-			target.View.Sealed = false // its reader could read all that it does
-		}
-		if name.AsOf == nil {
-			continue
-		}
-		if target.Table == nil || target.Table.Managed == nil {
-			return errTimeTravel.New("Time travel needs a warehouse table, and %s is not one.", sqlerr.Quote(name.Parts...))
-		}
-		at, err := momentOf(name, bound, in)
-		if err != nil {
-			return err
-		}
-		if target.Table, err = r.service.catalog.Warehouse().TableAt(ctx, target.Table, at); err != nil {
-			return err
-		}
-		bound.Targets[name] = target
-	}
-	return nil
-}
-
 func momentOf(name *syntax.TableName, bound *bind.Bound, in scope) (at catalog.Moment, err error) {
 	if id, err := strconv.ParseInt(name.AsOf.Version, 10, 64); err == nil && id != 0 {
 		return catalog.Moment{Snapshot: id}, nil
