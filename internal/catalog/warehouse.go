@@ -179,8 +179,6 @@ type (
 		Set   map[string]string
 		Unset []string
 	}
-	// SetPartitioning changes how files are partitioned from now on.
-	SetPartitioning struct{ Fields []source.PartitionField }
 )
 
 // Place is where a column goes among its siblings. The zero Place does not move it.
@@ -189,9 +187,8 @@ type Place struct {
 	After string
 }
 
-func (AddColumn) alteration()       {}
-func (DropColumn) alteration()      {}
-func (RenameColumn) alteration()    {}
-func (AlterColumn) alteration()     {}
-func (SetProperties) alteration()   {}
-func (SetPartitioning) alteration() {}
+func (AddColumn) alteration()     {}
+func (DropColumn) alteration()    {}
+func (RenameColumn) alteration()  {}
+func (AlterColumn) alteration()   {}
+func (SetProperties) alteration() {}

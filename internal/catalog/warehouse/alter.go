@@ -51,13 +51,12 @@ func (w *Warehouse) Alter(ctx context.Context, database, name string, alteration
 	return tableError(err, n)
 }
 
-// editor gathers alterations, so that they add at most one schema and one spec.
+// editor gathers alterations, so that they add at most one schema.
 type editor struct {
-	b            *table.MetadataBuilder
-	meta         table.Metadata
-	fields       []iceberg.NestedField
-	lastID       int
-	partitioning *catalog.SetPartitioning
+	b      *table.MetadataBuilder
+	meta   table.Metadata
+	fields []iceberg.NestedField
+	lastID int
 }
 
 func (e *editor) alter(a catalog.Alteration) error {
@@ -92,9 +91,6 @@ func (e *editor) alter(a catalog.Alteration) error {
 		})
 	case catalog.SetProperties:
 		return errors.Join(setProperties(e.b, e.meta.Version(), a.Set), e.b.RemoveProperties(a.Unset))
-	case catalog.SetPartitioning:
-		e.partitioning = &a
-		return nil
 	}
 	return fmt.Errorf("unknown alteration %T", a)
 }
@@ -217,25 +213,13 @@ func (e *editor) editSiblings(path []string, structOnly bool, edit func([]iceber
 func (e *editor) finish() error {
 	old := e.meta.CurrentSchema()
 	schema := iceberg.NewSchemaWithIdentifiers(0, old.IdentifierFieldIDs, e.fields...)
-	if !schema.Equals(old) {
-		if err := errors.Join(checkFields(e.fields), e.checkStillThere(schema)); err != nil {
-			return err
-		}
-		if err := errors.Join(e.b.AddSchema(schema), e.b.SetCurrentSchemaID(-1), e.updateNameMapping(schema)); err != nil {
-			return err
-		}
-	}
-	if e.partitioning == nil {
+	if schema.Equals(old) {
 		return nil
 	}
-	if e.meta.Version() == 1 {
-		return sqlerr.Unsupported.New("The partitioning of a table of format version 1 cannot be changed. Set its property format-version to 2 first.")
-	}
-	spec, err := newSpec(e.partitioning.Fields, schema, e.meta)
-	if err != nil {
+	if err := errors.Join(checkFields(e.fields), e.checkStillThere(schema)); err != nil {
 		return err
 	}
-	return errors.Join(e.b.AddPartitionSpec(spec, false), e.b.SetDefaultSpecID(-1))
+	return errors.Join(e.b.AddSchema(schema), e.b.SetCurrentSchemaID(-1), e.updateNameMapping(schema))
 }
 
 // checkStillThere refuses a schema that other parts of the metadata would not fit.

@@ -81,7 +81,7 @@ func TestWidenedColumnsStillPruneAndRewrite(t *testing.T) {
 func TestAFormerPartitionColumnCanBeDropped(t *testing.T) {
 	f := newFixture(t)
 	f.create(idKind(by(source.Identity, 0, "kind")), "VALUES (1, 'a'), (2, 'b')")
-	f.must(f.alter(catalog.SetPartitioning{}))
+	f.must(f.repartition())
 	f.must(f.alter(catalog.DropColumn{Path: dotted("kind")}))
 	f.must(f.write(f.table(), catalog.Change{Mode: catalog.Overwrite, Filter: where(0, source.Equal, int64(1))}, "VALUES (3)"))
 	f.wantRows("2; 3")

@@ -286,7 +286,7 @@ func TestConflicts(t *testing.T) {
 			return nil
 		},
 		"drop column": func(f *fixture, _ *source.Table) error { return f.alter(catalog.DropColumn{Path: []string{"id"}}) },
-		"repartition": func(f *fixture, _ *source.Table) error { return f.alter(catalog.SetPartitioning{}) },
+		"repartition": func(f *fixture, _ *source.Table) error { return f.repartition() },
 		"set property": func(f *fixture, _ *source.Table) error {
 			return f.alter(catalog.SetProperties{Set: map[string]string{"k": "v"}})
 		},

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/apache/iceberg-go/table"
 	"go.uber.org/goleak"
 
 	"github.com/inari/inari/internal/catalog"
@@ -215,6 +216,19 @@ func (f *fixture) insert(queries ...string) {
 
 func (f *fixture) alter(alterations ...catalog.Alteration) error {
 	return f.Alter(f.ctx, "default", "t", alterations...)
+}
+
+// repartition changes how files are partitioned from now on, as another program may.
+func (f *fixture) repartition(fields ...source.PartitionField) error {
+	_, err := f.update(f.ctx, tableName{"default", "t"}, func(now *state, _ *draft) (table.Metadata, error) {
+		spec, err := newSpec(fields, now.meta.CurrentSchema(), now.meta)
+		if err != nil {
+			return nil, err
+		}
+		updates := []table.Update{table.NewAddPartitionSpecUpdate(spec, false), table.NewSetDefaultSpecUpdate(-1)}
+		return table.UpdateTableMetadata(now.meta, updates, now.location)
+	})
+	return err
 }
 
 func (f *fixture) table() *source.Table {

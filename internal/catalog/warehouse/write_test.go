@@ -181,7 +181,7 @@ func TestOverwrites(t *testing.T) {
 func TestOverwriteOfPartitionsAfterThePartitioningChanged(t *testing.T) {
 	f := newFixture(t)
 	f.create(idKind(), "VALUES (1, 'a'), (2, 'b')")
-	f.must(f.alter(catalog.SetPartitioning{Fields: []source.PartitionField{by(source.Identity, 0, "kind")}}))
+	f.must(f.repartition(by(source.Identity, 0, "kind")))
 	dynamic := catalog.Change{Mode: catalog.OverwritePartitions}
 	f.must(f.write(f.table(), dynamic, "VALUES (3, 'c')"))
 	f.wantError(f.write(f.table(), dynamic, "VALUES (4, 'a')"), sqlerr.Unsupported, "rewrite_data_files")
