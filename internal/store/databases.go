@@ -12,21 +12,10 @@ import (
 
 // Databases lists the databases, sorted. A new store has one, "default".
 func (s *Store) Databases(ctx context.Context) ([]string, error) {
-	rows, err := s.db.QueryContext(ctx, `SELECT name FROM databases`)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var names []string
-	for rows.Next() {
-		var name string
-		if err := rows.Scan(&name); err != nil {
-			return nil, err
-		}
-		names = append(names, name)
-	}
+	scan := func(rows *sql.Rows, name *string) error { return rows.Scan(name) }
+	names, err := readAll(ctx, s.db, scan, `SELECT name FROM databases`)
 	slices.Sort(names) // ORDER BY would follow PostgreSQL's locale
-	return names, rows.Err()
+	return names, err
 }
 
 // Database returns a database's properties, never nil, or ErrNoDatabase.
@@ -76,7 +65,7 @@ func (s *Store) DropDatabase(ctx context.Context, name string, cascade bool) (dr
 		if _, err := lockDatabase(ctx, tx, name); err != nil {
 			return err
 		}
-		dropped, err = scanEntries(tx.QueryContext(ctx, `DELETE FROM entries WHERE database_name = $1 RETURNING `+entryColumns, name))
+		dropped, err = readEntries(ctx, tx, `DELETE FROM entries WHERE database_name = $1 RETURNING `+entryColumns, name)
 		if err != nil {
 			return err
 		}

@@ -12,20 +12,10 @@ import (
 
 // Endpoints implements endpoint.Store.
 func (s *Store) Endpoints(ctx context.Context) ([]query.Endpoint, error) {
-	rows, err := s.db.QueryContext(ctx, `SELECT name, owner, params, query, default_database, time_zone FROM endpoints ORDER BY id`)
-	if err != nil {
-		return nil, err
+	scan := func(rows *sql.Rows, e *query.Endpoint) error {
+		return rows.Scan(&e.Name, &e.Owner, &e.Params, &e.Query, &e.Database, &e.TimeZone)
 	}
-	defer rows.Close()
-	var all []query.Endpoint
-	for rows.Next() {
-		var e query.Endpoint
-		if err := rows.Scan(&e.Name, &e.Owner, &e.Params, &e.Query, &e.Database, &e.TimeZone); err != nil {
-			return nil, err
-		}
-		all = append(all, e)
-	}
-	return all, rows.Err()
+	return readAll(ctx, s.db, scan, `SELECT name, owner, params, query, default_database, time_zone FROM endpoints ORDER BY id`)
 }
 
 // PutEndpoint implements endpoint.Store.

@@ -38,7 +38,7 @@ const entryQuery = `SELECT version, coalesce(kind, ''), coalesce(value, '') FROM
 
 // Entries lists a database's entries, sorted by name. A missing database has none.
 func (s *Store) Entries(ctx context.Context, database string) ([]Entry, error) {
-	return scanEntries(s.db.QueryContext(ctx, `SELECT `+entryColumns+` FROM entries WHERE database_name = $1`, database))
+	return readEntries(ctx, s.db, `SELECT `+entryColumns+` FROM entries WHERE database_name = $1`, database)
 }
 
 // Entry returns one entry, or ErrNoEntry, also when the database is missing.
@@ -112,33 +112,17 @@ func insert(ctx context.Context, tx *sql.Tx, e Entry) error {
 }
 
 func remove(ctx context.Context, tx *sql.Tx, kind Kind, database, name string) (Entry, error) {
-	return only(scanEntries(tx.QueryContext(ctx,
-		`DELETE FROM entries WHERE database_name = $1 AND name = $2 AND kind = $3 RETURNING `+entryColumns, database, name, kind)))
+	gone, err := readEntries(ctx, tx, `DELETE FROM entries WHERE database_name = $1 AND name = $2 AND kind = $3 RETURNING `+entryColumns, database, name, kind)
+	if err != nil || len(gone) == 0 {
+		return Entry{}, cmp.Or(err, ErrNoEntry)
+	}
+	return gone[0], nil
 }
 
-func only(entries []Entry, err error) (Entry, error) {
-	switch {
-	case err != nil:
-		return Entry{}, err
-	case len(entries) == 0:
-		return Entry{}, ErrNoEntry
-	}
-	return entries[0], nil
-}
-
-func scanEntries(rows *sql.Rows, err error) ([]Entry, error) {
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var all []Entry
-	for rows.Next() {
-		var e Entry
-		if err := rows.Scan(&e.Database, &e.Name, &e.Kind, &e.Value); err != nil {
-			return nil, err
-		}
-		all = append(all, e)
-	}
+// readEntries sorts by name the rows of a query for entryColumns.
+func readEntries(ctx context.Context, db querier, query string, args ...any) ([]Entry, error) {
+	scan := func(rows *sql.Rows, e *Entry) error { return rows.Scan(&e.Database, &e.Name, &e.Kind, &e.Value) }
+	all, err := readAll(ctx, db, scan, query, args...)
 	slices.SortFunc(all, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
-	return all, rows.Err()
+	return all, err
 }

@@ -43,28 +43,20 @@ func (s *Store) History(ctx context.Context, f history.Filter) ([]history.Entry,
 	if !f.Before.IsZero() {
 		before = f.Before.UnixMicro()
 	}
-	rows, err := s.db.QueryContext(ctx, `SELECT `+historyColumns+` FROM history
+	return readAll(ctx, s.db, scanHistory, `SELECT `+historyColumns+` FROM history
 		WHERE started <= $1 AND (started < $1 OR id < $2)
 		AND ($3 = '' OR user_name = $3 OR real_user = $3) AND ($4 = '' OR user_name = $4) AND ($5 = '' OR state = $5)
 		AND ($6 = '%%' OR lower(statement) LIKE lower($6) ESCAPE '!')
 		ORDER BY started DESC, id DESC LIMIT $7`,
 		before, f.BeforeID, f.Viewer, f.User, f.State, "%"+likeEscaper.Replace(f.Text)+"%", cmp.Or(f.Limit, math.MaxInt32))
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var entries []history.Entry
-	for rows.Next() {
-		var e history.Entry
-		var started, answered, ended int64
-		if err := rows.Scan(&started, &answered, &ended, &e.ID, &e.Session, &e.Node, &e.User, &e.RealUser, &e.Protocol, &e.Database,
-			&e.EngineType, &e.Engine, &e.State, &e.Rows, &e.ErrorClass, &e.Error, &e.Statement); err != nil {
-			return nil, err
-		}
-		e.Started, e.Answered, e.Ended = time.UnixMicro(started), time.UnixMicro(answered), time.UnixMicro(ended)
-		entries = append(entries, e)
-	}
-	return entries, rows.Err()
+}
+
+func scanHistory(rows *sql.Rows, e *history.Entry) error {
+	var started, answered, ended int64
+	err := rows.Scan(&started, &answered, &ended, &e.ID, &e.Session, &e.Node, &e.User, &e.RealUser, &e.Protocol, &e.Database,
+		&e.EngineType, &e.Engine, &e.State, &e.Rows, &e.ErrorClass, &e.Error, &e.Statement)
+	e.Started, e.Answered, e.Ended = time.UnixMicro(started), time.UnixMicro(answered), time.UnixMicro(ended)
+	return err
 }
 
 // TrimHistory implements history.Store.

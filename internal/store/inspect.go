@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/jackc/pgx/v5/stdlib"
 )
@@ -54,8 +53,4 @@ func connectOnly(location string) (db *sql.DB, name, hasVersions string, err err
 	source := url.URL{Scheme: "file", Path: location, RawQuery: "_pragma=busy_timeout(30000)"}
 	db, err = sql.Open("sqlite", source.String())
 	return db, location, `SELECT count(*) FROM sqlite_master WHERE name = 'inari_versions'`, err
-}
-
-func isPostgres(location string) bool {
-	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
 }

@@ -13,10 +13,6 @@ import (
 // further behind reads everything.
 const droppedKept = 10_000
 
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
 // PolicySeen implements policy.Store.
 func (s *Store) PolicySeen() int64 { return s.policySeen.Load() }
 

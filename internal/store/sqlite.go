@@ -17,8 +17,8 @@ import (
 // With less than FULL, a commit in WAL mode can be lost with the power. fullfsync is for macOS.
 const sqliteOptions = "_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)&_pragma=foreign_keys(1)&_txlock=immediate"
 
-// OpenSQLite is Open for a file, which it makes if need be.
-func OpenSQLite(ctx context.Context, path string) (_ *Store, err error) {
+// openSQLite makes the file if need be.
+func openSQLite(ctx context.Context, path string) (_ *Store, err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("open the store %s: %w", path, err)

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"sync/atomic"
 
 	"github.com/pressly/goose/v3"
@@ -31,13 +32,17 @@ type Store struct {
 	policySeen atomic.Int64
 }
 
-// Open opens the store at a PostgreSQL URL or in a SQLite file, and brings it up to this
-// release's version. It leaves one from a newer release untouched, and fails.
+// Open opens the store at a PostgreSQL URL or in a SQLite file, which it makes if need be, and
+// brings it up to this release's version. It leaves one from a newer release untouched, and fails.
 func Open(ctx context.Context, location string) (*Store, error) {
 	if isPostgres(location) {
 		return openPostgres(ctx, location)
 	}
-	return OpenSQLite(ctx, location)
+	return openSQLite(ctx, location)
+}
+
+func isPostgres(location string) bool {
+	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
 }
 
 func newStore(ctx context.Context, db *sql.DB, writers int) (*Store, error) {

@@ -14,7 +14,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func open(t *testing.T, path string) *Store {
 	t.Helper()
-	s, err := OpenSQLite(t.Context(), path)
+	s, err := Open(t.Context(), path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +73,7 @@ func TestAFileThatCannotBeUsedIsRefusedUntouched(t *testing.T) {
 		filepath.Join(dir, "absent", "x.db"): "no such file or directory",
 	} {
 		before, _ := os.ReadFile(path)
-		_, err := OpenSQLite(t.Context(), path)
+		_, err := Open(t.Context(), path)
 		if err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), path) {
 			t.Errorf("open %s: %v; want its path and %q", path, err, cause)
 		}

@@ -31,7 +31,7 @@ func sample(name string) *catalog.View {
 }
 
 func open(t *testing.T, entries ...store.Entry) catalog.Views {
-	s, err := store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "store.db"))
+	s, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "store.db"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -45,10 +45,6 @@ func filterFor(user string) policy.Rule {
 	return policy.Rule{Name: "f", To: []policy.Principal{{Kind: policy.User, Name: user}}, Text: "false"}
 }
 
-func tableIn(database, name, value string) store.Entry {
-	return store.Entry{Database: database, Name: name, Kind: store.Table, Value: value}
-}
-
 func testPolicyFollowsObjects(t place) {
 	s, other := t.open(), policy.NewKeeper(t.open(), rootAlone{})
 	first, second, endpoint := policy.Table("d", "t"), policy.Table("default", "u"), policy.Endpoint("top")
@@ -65,14 +61,14 @@ func testPolicyFollowsObjects(t place) {
 		}
 	}
 	t.want(s.CreateDatabase(t.as(s, "ann"), "d", nil), nil)
-	t.want(s.Create(t.as(s, "cy"), tableIn("d", "t", "1")), nil)
+	t.want(s.Create(t.as(s, "cy"), table("d", "t", "1")), nil)
 	t.want(t.access(s, "cy").Grant(t.Context(), first, selectFor("bob")), nil)
 	t.want(t.access(s, "ann").AddRule(t.Context(), first, filterFor("bob"), false), nil)
-	t.want(s.Swap(t.Context(), tableIn("d", "t", "1"), "2"), nil)
+	t.want(s.Swap(t.Context(), table("d", "t", "1"), "2"), nil)
 	wantBob("the database `d` of ann with 0 rules; `d`.`t` of cy with 1 rules; ")
 
 	t.want(s.Rename(t.Context(), store.Table, "d", "t", "default", "u"), nil)
-	t.want(s.Create(t.as(s, "ann"), tableIn("d", "t", "3")), nil)
+	t.want(s.Create(t.as(s, "ann"), table("d", "t", "3")), nil)
 	wantBob("`default`.`u` of cy with 1 rules; ")
 	_, err := s.Drop(t.Context(), store.Table, second.Database, second.Name)
 	t.want(err, nil)
@@ -95,7 +91,7 @@ func testPolicyFollowsObjects(t place) {
 	wantBob("")
 
 	// A node that has slept through the clearing of a dropped object's row does not keep the object.
-	t.want(s.Create(t.as(s, "bob"), tableIn("d", "t", "4")), nil)
+	t.want(s.Create(t.as(s, "bob"), table("d", "t", "4")), nil)
 	wantBob("`d`.`t` of bob with 0 rules; ")
 	_, err = s.Drop(t.Context(), store.Table, "d", "t")
 	t.want(err, nil)
@@ -111,21 +107,21 @@ func testPolicyFollowsObjects(t place) {
 func testStaleChecks(t place) {
 	s := t.open()
 	t.want(s.CreateDatabase(t.as(s, "ann"), "d", nil), nil)
-	t.want(s.Create(t.as(s, "ann"), tableIn("d", "t", "1")), nil)
+	t.want(s.Create(t.as(s, "ann"), table("d", "t", "1")), nil)
 	ann := t.access(s, "ann")
 	_, err := s.DropDatabase(t.Context(), "d", true)
 	t.want(err, nil)
 	t.want(s.CreateDatabase(t.as(s, "bob"), "d", nil), nil)
-	t.want(s.Create(t.as(s, "bob"), tableIn("d", "t", "2")), nil)
+	t.want(s.Create(t.as(s, "bob"), table("d", "t", "2")), nil)
 
 	ctx := ann.Context(t.Context())
 	_, dropped := s.Drop(ctx, store.Table, "d", "t")
 	_, droppedAll := s.DropDatabase(ctx, "d", true)
 	for change, err := range map[string]error{
 		"drop": dropped, "drop database": droppedAll,
-		"swap":   s.Swap(ctx, tableIn("d", "t", "2"), "3"),
+		"swap":   s.Swap(ctx, table("d", "t", "2"), "3"),
 		"rename": s.Rename(ctx, store.Table, "d", "t", "default", "t"),
-		"create": s.Create(ctx, tableIn("d", "u", "4")),
+		"create": s.Create(ctx, table("d", "u", "4")),
 		"alter":  s.AlterDatabase(ctx, "d", func(map[string]string) {}),
 		"grant":  ann.Grant(ctx, policy.Table("d", "t"), selectFor("ann")),
 	} {
@@ -133,7 +129,7 @@ func testStaleChecks(t place) {
 			t.Errorf("%s, by rights on what had the name before: %v", change, err)
 		}
 	}
-	if all, err := s.Entries(t.Context(), "d"); err != nil || !slices.Equal(all, []store.Entry{tableIn("d", "t", "2")}) {
+	if all, err := s.Entries(t.Context(), "d"); err != nil || !slices.Equal(all, []store.Entry{table("d", "t", "2")}) {
 		t.Errorf("the database holds %v, %v", all, err)
 	}
 }
@@ -143,8 +139,8 @@ func testStaleChecks(t place) {
 func testRenamesBetweenLooks(t place) {
 	writer, reader := t.open(), t.open()
 	o, root := policy.Table("default", "a"), func() *policy.Access { return t.access(writer, "root") }
-	t.want(writer.Create(t.Context(), tableIn("default", "a", "filtered")), nil)
-	t.want(writer.Create(t.Context(), tableIn("default", "b", "plain")), nil)
+	t.want(writer.Create(t.Context(), table("default", "a", "filtered")), nil)
+	t.want(writer.Create(t.Context(), table("default", "b", "plain")), nil)
 	t.want(root().Grant(t.Context(), policy.Database("default"), selectFor("bob")), nil)
 	t.want(root().AddRule(t.Context(), o, filterFor("bob"), false), nil)
 	swap := func() {
@@ -176,11 +172,11 @@ func testRenamesBetweenLooks(t place) {
 func testRacingGrants(t place) {
 	const writers = 8
 	s := t.open()
-	t.want(s.Create(t.Context(), tableIn("default", "t", "1")), nil)
+	t.want(s.Create(t.Context(), table("default", "t", "1")), nil)
 	t.race(writers, func(i int, s *store.Store) {
 		name := fmt.Sprint("u", i)
 		t.want(t.access(s, "root").Grant(t.Context(), policy.Table("default", "t"), selectFor(name)), nil)
-		t.want(s.Create(t.Context(), tableIn("default", name, "1")), nil)
+		t.want(s.Create(t.Context(), table("default", name, "1")), nil)
 		t.want(s.Rename(t.Context(), store.Table, "default", name, "default", name+"x"), nil)
 	})
 	root := t.access(s, "root")
@@ -191,13 +187,13 @@ func testRacingGrants(t place) {
 
 func testUpgradeToPolicy(t place) {
 	s := t.open()
-	t.want(s.Create(t.as(s, "ann"), tableIn("default", "t", "1")), nil)
+	t.want(s.Create(t.as(s, "ann"), table("default", "t", "1")), nil)
 	t.put(s, query.Endpoint{Name: "Top", Owner: "ann", Query: "SELECT 1"}, false, true)
 	t.raw(`DROP TABLE history`, `DROP TABLE policy`, `DROP TABLE policy_version`, `DELETE FROM inari_versions WHERE version_id >= 5`)
 	s = t.open()
 	t.want(t.access(s, "root").Grant(t.Context(), policy.Database("default"), selectFor("bob")), nil)
-	table, ann := policy.Table("default", "t"), t.access(s, "ann")
-	if ann.Sees(table) || !ann.Owns(policy.Endpoint("top")) || !t.access(s, "bob").May(policy.Select, table) {
+	o, ann := policy.Table("default", "t"), t.access(s, "ann")
+	if ann.Sees(o) || !ann.Owns(policy.Endpoint("top")) || !t.access(s, "bob").May(policy.Select, o) {
 		t.Error("want the endpoint to keep its owner, and the table to have none but follow its database")
 	}
 }
