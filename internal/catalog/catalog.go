@@ -22,8 +22,8 @@ var (
 	errLongName  = sqlerr.Class{Name: "REQUIRES_SINGLE_PART_NAMESPACE", State: "42K05"}
 )
 
-// Catalog is the union of some Sources. Its methods take names as users write
-// them, in any letter case, and return them in lower case.
+// Catalog is the union of some Sources, and any stored views. It returns names in lower case. Its
+// methods take them in any, but for KindOf and IsLakeDatabase, which take them as it returns them.
 type Catalog struct {
 	sources []Source
 	views   Views // may be nil

@@ -80,6 +80,7 @@ func (s *snapshot) all(yield func(Object, *entry) bool) {
 	}
 }
 
+// with returns s as it is after some changes.
 func (s *snapshot) with(c Changes) (*snapshot, error) {
 	if c.Version == s.version {
 		return s, nil

@@ -22,10 +22,12 @@ var (
 
 // The wording of the next errors holds what stock clients look for.
 
+// MissingSession is the error for a handle that names no session of the caller's.
 func MissingSession(h Handle) error {
 	return NoSession.New("Invalid SessionHandle %s: the session was closed, was idle too long, or never existed. Connect again.", h)
 }
 
+// MissingOperation is MissingSession for an operation.
 func MissingOperation(h Handle) error {
 	return NoOperation.New("Invalid OperationHandle %s: the operation was closed, was idle too long, or never existed.", h)
 }
