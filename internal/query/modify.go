@@ -9,7 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/inari/inari/internal/catalog"
-	"github.com/inari/inari/internal/query/setting"
+	"github.com/inari/inari/internal/policy"
 	"github.com/inari/inari/internal/sql/bind"
 	"github.com/inari/inari/internal/sql/duckgen"
 	"github.com/inari/inari/internal/sql/plan"
@@ -29,12 +29,9 @@ func readsNow(b *bind.Bound, t *source.Table) bool {
 }
 
 func (x *execution) insert(ctx context.Context, s *syntax.Insert, datesAsStrings bool) error {
-	t, bound, err := x.bindWrite(ctx, s.Table, s.Query, writePrivileges(s)...)
+	t, bound, err := x.bindInsert(ctx, s)
 	if err != nil {
 		return err
-	}
-	if g := bound.Written; s.Overwrite && g != nil && g.Rules() != nil {
-		return wouldLose("INSERT OVERWRITE", t)
 	}
 	rows, static, err := typecheck.Insert(bound, s, t, x.scope().env(), datesAsStrings)
 	if err != nil {
@@ -42,7 +39,7 @@ func (x *execution) insert(ctx context.Context, s *syntax.Insert, datesAsStrings
 	}
 	// "Insert what is not there yet" must see a racing insert, in whichever partition.
 	change := catalog.Change{ReadsTable: readsNow(bound, t)}
-	if mode, _ := x.settings.Get(setting.OverwriteMode); s.Overwrite && strings.EqualFold(mode, "dynamic") {
+	if s.Overwrite && x.settings.DynamicOverwrite() {
 		change.Mode = catalog.OverwritePartitions
 	} else if s.Overwrite {
 		change.Mode, change.Filter = catalog.Overwrite, static
@@ -73,7 +70,7 @@ func (x *execution) writeRows(ctx context.Context, t *source.Table, change catal
 
 // modify runs an UPDATE, DELETE or MERGE, by replacing the files that hold the rows it changes.
 func (x *execution) modify(ctx context.Context, s *syntax.Modify) error {
-	t, bound, err := x.bindWrite(ctx, s.Table.Parts, s.Reads(), writePrivileges(s)...)
+	t, bound, err := x.bindModify(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -141,10 +138,21 @@ func (x *execution) countByFile(ctx context.Context, q *plan.Query) (map[string]
 		return nil, err
 	}
 	counts := map[string]int64{}
-	return counts, x.eachBatch(ctx, duckgen.Query(q), func(batch arrow.RecordBatch) {
+	return counts, x.askDuckDB(ctx, duckgen.Query(q), func(batch arrow.RecordBatch) {
 		urls, rows := batch.Column(0).(*array.String), batch.Column(1).(*array.Int64)
 		for i := range urls.Len() {
 			counts[strings.Clone(urls.Value(i))] = rows.Value(i)
 		}
 	})
+}
+
+func (x *execution) truncate(ctx context.Context, name []string) error {
+	t, bound, err := x.bindWrite(ctx, name, &syntax.Query{Body: &syntax.Select{}}, policy.Delete)
+	if err != nil {
+		return err
+	}
+	if g := bound.Written; g != nil && g.Filters != nil {
+		return wouldLose("TRUNCATE", t)
+	}
+	return x.writeRows(ctx, t, catalog.Change{Mode: catalog.Overwrite}, nil)
 }

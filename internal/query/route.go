@@ -17,7 +17,8 @@ import (
 
 // request is a statement on its way to the gateway's own answer, to DuckDB or to Spark.
 type request struct {
-	session.Statement // with its variables substituted
+	session.Statement        // with its variables and arguments in place
+	unfilled          string // its text before the arguments were; empty if it could not be read
 	parsed            syntax.Statement
 	fault             error  // why parsed is nil
 	shown             string // what logs and listings may have of it
@@ -129,10 +130,6 @@ func (x *execution) checkKeepable(what string) error {
 		return sqlerr.Unsupported.New("%s cannot keep the setting %s, which may change what its query means. First run %s.", what, key, setting.Undoing(key))
 	}
 	return nil
-}
-
-func (x *execution) ownCatalog() bool {
-	return x.sparkConfig.OwnCatalog && x.settings.Type() != setting.DuckDB
 }
 
 // weigh is called with the scans of each plan before DuckDB gets it. In an auto session it

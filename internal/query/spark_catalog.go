@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/inari/inari/internal/catalog"
+	"github.com/inari/inari/internal/query/setting"
 	"github.com/inari/inari/internal/session"
 	"github.com/inari/inari/internal/sql/sqlerr"
 )
@@ -77,10 +78,7 @@ func (x *execution) ownRelations(ctx context.Context, databases []string, wanted
 			}
 		}
 	}
-	for _, name := range wanted.filter(x.views.names()) {
-		found = append(found, x.views[name].relation())
-	}
-	return found, nil
+	return append(found, x.views.relations(wanted)...), nil
 }
 
 // openOnSpark finds the columns of a relation that only Spark knows.
@@ -105,4 +103,9 @@ func (x *execution) addSparkFunctions(ctx context.Context, a *answer, m session.
 		a.add("", nil, name, "", 0, name)
 	}
 	return err
+}
+
+// ownCatalog reports whether names are for Spark to find, in its own catalog.
+func (x *execution) ownCatalog() bool {
+	return x.sparkConfig.OwnCatalog && x.settings.Type() != setting.DuckDB
 }

@@ -1,10 +1,8 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/inari/inari/internal/catalog"
 	"github.com/inari/inari/internal/identity"
@@ -33,10 +31,6 @@ type execution struct {
 	changed *int64 // rows, if it is a write that can tell
 }
 
-func (x *execution) scope() scope {
-	return scope{user: x.user, database: x.database, zone: x.settings.Zone(), legacy: x.settings.Legacy(), views: x.views}
-}
-
 // mostChecks is how often a statement is run while others replace what it was checked against.
 const mostChecks = 5
 
@@ -52,18 +46,11 @@ func (x *execution) statement(ctx context.Context, w session.Statement) (result 
 	return result, err
 }
 
-// rawStrings would have Spark misread the escapes in a parameter's value.
-const rawStrings = "spark.sql.parser.escapedStringLiterals"
-
 // read brings a statement's text to what is parsed.
 func (x *execution) read(r *request) (err error) {
-	w, unfilled := r.Statement, r.SQL
+	w := r.Statement
 	defer func() {
 		r.shown, r.hidesSecret = discreet(*r)
-		if masked, hides := withoutSecretArguments(r.Arguments); hides {
-			r.shown, _ = syntax.Fill(unfilled, masked) // it fails only if the statement does
-			r.shown, r.hidesSecret = setting.RedactStatement(cmp.Or(r.shown, unfilled), false), true
-		}
 		x.report.Show(r.shown, r.hidesSecret)
 	}()
 	if x.settings, err = x.policy.Change(x.settings, w.Overlay); err != nil {
@@ -74,18 +61,25 @@ func (x *execution) read(r *request) (err error) {
 			return err
 		}
 	}
-	if raw, _ := x.settings.Get(rawStrings); len(w.Arguments) > 0 && len(w.Arguments[0]) > 0 && strings.EqualFold(strings.TrimSpace(raw), "true") {
-		return sqlerr.Unsupported.New("Parameters cannot be used while %s is true.", rawStrings)
+	if len(w.Arguments) > 0 && len(w.Arguments[0]) > 0 && x.settings.RawStrings() { // Spark would misread the escapes in their values
+		return sqlerr.Unsupported.New("Parameters cannot be used while %s is true.", setting.RawStrings)
 	}
-	if w.SQL, err = syntax.Fill(w.SQL, w.Arguments); err != nil {
+	sql, err := fillIn(w.SQL, w.Arguments)
+	if err != nil {
 		return err
 	}
-	if w.SQL, err = syntax.Expand(w.SQL); err != nil {
-		return err
-	}
-	r.SQL = w.SQL
-	r.parsed, r.fault = setting.ParseDiscreetly(w.SQL)
+	r.SQL, r.unfilled = sql, w.SQL
+	r.parsed, r.fault = setting.ParseDiscreetly(sql)
 	return nil
+}
+
+// fillIn returns the statement that sql stands for with these arguments.
+func fillIn(sql string, arguments [][]syntax.ParameterValue) (string, error) {
+	sql, err := syntax.Fill(sql, arguments)
+	if err != nil {
+		return "", err
+	}
+	return syntax.Expand(sql)
 }
 
 // run answers a statement that has been read.
@@ -181,17 +175,6 @@ func (x *execution) answer(ctx context.Context, w request) (*session.Result, err
 		return done(x.dropEndpoint(ctx, s))
 	}
 	return nil, sqlerr.Internal.New("Unknown statement %T.", w.parsed)
-}
-
-func (x *execution) query(ctx context.Context, q *syntax.Query) (*session.Result, error) {
-	p, err := x.prepare(ctx, q, x.scope())
-	if err != nil {
-		return nil, err
-	}
-	if err := x.weigh(p.scans); err != nil {
-		return nil, err
-	}
-	return x.onDuckDB(ctx, p, x.settings.Zone())
 }
 
 func (x *execution) use(ctx context.Context, name []string) error {
