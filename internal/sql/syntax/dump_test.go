@@ -49,7 +49,7 @@ func dump(node any) string {
 	case reflect.Struct:
 		for field, value := range v.Fields() {
 			switch {
-			case value.IsZero() || field.Name == "Pos":
+			case value.IsZero():
 			case value.Kind() == reflect.Bool:
 				parts = append(parts, field.Name)
 			default:

@@ -2,9 +2,6 @@ package syntax
 
 import "github.com/inari/inari/internal/sql/types"
 
-// Pos is a byte offset into the text that was parsed.
-type Pos int
-
 // Expr is an expression. Parentheses leave no node.
 type Expr interface{ expr() }
 
@@ -26,7 +23,6 @@ type (
 	Name struct {
 		Parts  []string
 		Quoted bool // some part was in backticks
-		Pos    Pos
 	}
 
 	// Star is * or qualifier.*, in a select list or as an argument.
@@ -56,7 +52,6 @@ type (
 		Within   []SortKey // WITHIN GROUP (ORDER BY …)
 		Filter   Expr      // FILTER (WHERE …)
 		Over     *Window   // nil unless a window function
-		Pos      Pos
 	}
 
 	// Alias is "expr AS name" in a select list, in VALUES or in struct(…).

@@ -51,7 +51,7 @@ func (p *parser) plainCall() *Call {
 }
 
 func (p *parser) callName() *Call {
-	return &Call{Pos: Pos(p.tok().start), Name: strings.ToLower(p.identifier())}
+	return &Call{Name: strings.ToLower(p.identifier())}
 }
 
 func (p *parser) argument() Expr {

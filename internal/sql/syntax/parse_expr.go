@@ -246,7 +246,7 @@ func (p *parser) primary() Expr {
 }
 
 func (p *parser) name() Expr {
-	n := &Name{Pos: Pos(p.tok().start)}
+	n := &Name{}
 	for {
 		n.Quoted = n.Quoted || p.tok().kind == quotedToken
 		n.Parts = append(n.Parts, p.identifier())
@@ -290,7 +290,7 @@ func (p *parser) parenthesised() Expr {
 		}
 		return items[0]
 	}
-	return &Call{Name: "struct", Row: true, Args: items, Pos: Pos(t.start)}
+	return &Call{Name: "struct", Row: true, Args: items}
 }
 
 // survey looks through the parentheses that open at the next token, but not those

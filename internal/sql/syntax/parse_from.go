@@ -102,7 +102,7 @@ func (p *parser) relation() Relation {
 		}
 		return inner
 	}
-	t := &TableName{Pos: Pos(p.tok().start), Parts: p.dottedName()}
+	t := &TableName{Parts: p.dottedName()}
 	if p.at("-") && p.peek(1).isName() {
 		p.fail(errIdentifier, "A name with a hyphen needs backticks around it.")
 	}

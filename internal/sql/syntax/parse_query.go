@@ -97,7 +97,7 @@ func (p *parser) queryPrimary() Body {
 	case p.accept("VALUES"):
 		return p.values()
 	case p.accept("TABLE"):
-		return selectAll(&TableName{Pos: Pos(p.tok().start), Parts: p.dottedName()})
+		return selectAll(&TableName{Parts: p.dottedName()})
 	case p.at("("):
 		return p.subquery()
 	case p.accept("FROM"):

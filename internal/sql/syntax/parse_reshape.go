@@ -29,7 +29,7 @@ func oneOrList[T any](p *parser, item func() T) []T {
 }
 
 func (p *parser) columnName() *Name {
-	return &Name{Pos: Pos(p.tok().start), Quoted: p.tok().kind == quotedToken, Parts: p.dottedName()}
+	return &Name{Quoted: p.tok().kind == quotedToken, Parts: p.dottedName()}
 }
 
 func (p *parser) pivot(input Relation) Relation {

@@ -121,7 +121,7 @@ func (p *parser) partitionGiven() PartitionColumn {
 }
 
 func (p *parser) changedTable() *TableName {
-	t := &TableName{Pos: Pos(p.tok().start), Parts: p.dottedName()}
+	t := &TableName{Parts: p.dottedName()}
 	if !p.at("SET") {
 		t.Alias = p.tableAlias()
 	}
@@ -132,7 +132,7 @@ func (p *parser) changedTable() *TableName {
 	return t
 }
 
-func (p *parser) assignedName() *Name { return &Name{Pos: Pos(p.tok().start), Parts: p.dottedName()} }
+func (p *parser) assignedName() *Name { return &Name{Parts: p.dottedName()} }
 
 func (p *parser) assignment() Assignment {
 	column := p.assignedName()

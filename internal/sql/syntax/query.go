@@ -68,7 +68,6 @@ type (
 		Parts []string
 		AsOf  *AsOf // nil for now
 		Alias TableAlias
-		Pos   Pos
 	}
 
 	// Derived is a query in FROM.

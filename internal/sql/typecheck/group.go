@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -92,7 +93,7 @@ func (c *checker) finishGrouping(g *grouping, items []plan.Item, s *scope) {
 func (c *checker) groupKey(e syntax.Expr, s *scope) *plan.Expr {
 	key := c.whole(e, s)
 	for _, item := range s.withSubquery {
-		if key.Has(plan.HasSubquery) && syntax.Same(e, item.written) {
+		if key.Has(plan.HasSubquery) && reflect.DeepEqual(e, item.written) {
 			return item.value
 		}
 	}
