@@ -27,7 +27,8 @@ func Markers(sql string) (n int) {
 }
 
 // TakesRows reports whether Fill takes many rows of arguments for a statement: whether it is an
-// INSERT INTO that ends in one row of VALUES, which has all its parameters and no query: that might read the earlier rows.
+// INSERT INTO that ends in one row of VALUES, which has all its parameters. It has no query,
+// since that might read the earlier rows.
 func TakesRows(sql string) bool {
 	_, _, ok := valuesRow(sql)
 	return ok

@@ -35,7 +35,7 @@ func checkProperties(t *testing.T, sql string) {
 	if !isQuery {
 		return
 	}
-	if depth := depthOf(q); depth > MaxDepth {
+	if depth := depthOf(q); depth > maxDepth {
 		t.Fatalf("%q is %d deep", sql, depth)
 	}
 	if len(statements) != 1 {

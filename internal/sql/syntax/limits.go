@@ -5,9 +5,9 @@ import "github.com/inari/inari/internal/sql/sqlerr"
 const (
 	// MaxStatementBytes is the length of the longest text that Parse reads.
 	MaxStatementBytes = 4 << 20
-	// MaxDepth bounds the depth of every tree that Parse returns, so that
+	// maxDepth bounds the depth of every tree that Parse returns, so that
 	// later passes may recurse over it.
-	MaxDepth = 1000
+	maxDepth = 1000
 
 	maxTokens = 1_000_000
 	// maxNodes counts a node each time it is reached, since LIKE ANY shares its operand.
@@ -18,7 +18,7 @@ const (
 
 // descend and ascend bracket each rule that can reach itself.
 func (p *parser) descend() {
-	if p.nesting++; p.nesting > MaxDepth {
+	if p.nesting++; p.nesting > maxDepth {
 		p.tooDeep()
 	}
 }
@@ -26,7 +26,7 @@ func (p *parser) descend() {
 func (p *parser) ascend() { p.nesting-- }
 
 func (p *parser) tooDeep() {
-	p.stop(sqlerr.LimitExceeded.New("The statement is nested more than %d deep. Each link in a chain of operators, joins or UNIONs counts as a level.", MaxDepth))
+	p.stop(sqlerr.LimitExceeded.New("The statement is nested more than %d deep. Each link in a chain of operators, joins or UNIONs counts as a level.", maxDepth))
 }
 
 // checkSize catches what descend cannot: chains, which are read in a loop but make a deep tree.
@@ -34,7 +34,7 @@ func (p *parser) checkSize(q *Query) {
 	nodes := 0
 	var measure func(parent any, depth int)
 	measure = func(parent any, depth int) {
-		if depth > MaxDepth {
+		if depth > maxDepth {
 			p.tooDeep()
 		}
 		if nodes++; nodes > maxNodes {

@@ -44,7 +44,7 @@ func TestDepthIsBounded(t *testing.T) {
 		if e := failure(t, nested(200)); e.Message != "" {
 			t.Errorf("200 levels of %s: %v", nested(1), e.Message)
 		}
-		for _, n := range []int{MaxDepth + 1, 10 * MaxDepth} {
+		for _, n := range []int{maxDepth + 1, 10 * maxDepth} {
 			if e := failure(t, nested(n)); e.Class != sqlerr.LimitExceeded {
 				t.Errorf("%d levels of %s: got %.200v", n, nested(1), e)
 			}

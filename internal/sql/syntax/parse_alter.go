@@ -172,10 +172,3 @@ func (p *parser) callProcedure() Statement {
 		return a
 	})}
 }
-
-// loneExpr reads an expression that is part of no query.
-func (p *parser) loneExpr() Expr {
-	e := p.expr()
-	p.checkSize(&Query{Body: &Select{Items: []Expr{e}}})
-	return e
-}

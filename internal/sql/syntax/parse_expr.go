@@ -27,6 +27,13 @@ func (p *parser) expr() Expr {
 	return p.run("OR", p.conjunction)
 }
 
+// loneExpr reads an expression that is part of no query.
+func (p *parser) loneExpr() Expr {
+	e := p.expr()
+	p.checkSize(&Query{Body: &Select{Items: []Expr{e}}})
+	return e
+}
+
 func (p *parser) conjunction() Expr { return p.run("AND", p.negation) }
 
 func (p *parser) run(op string, operand func() Expr) Expr {

@@ -4,9 +4,13 @@ import (
 	"cmp"
 
 	"github.com/inari/inari/internal/sql/sqlerr"
+	"github.com/inari/inari/internal/sql/types"
 )
 
-var errJoin = sqlerr.Class{Name: "INCOMPATIBLE_JOIN_TYPES", State: "42613"}
+var (
+	errJoin         = sqlerr.Class{Name: "INCOMPATIBLE_JOIN_TYPES", State: "42613"}
+	errTravelColumn = sqlerr.Class{Name: "INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.UNEVALUABLE", State: "42K0E"}
+)
 
 // from gives a comma the precedence of JOIN, as Spark does by default:
 // in "a, b JOIN c ON …" the condition may name a.
@@ -157,4 +161,43 @@ func (p *parser) lateralView(input Relation) Relation {
 		v.Alias.Columns = list(p, p.identifier)
 	}
 	return v
+}
+
+// asOf reads what may follow a table's name to say when it is read.
+func (p *parser) asOf() *AsOf {
+	if p.at("FOR") && p.peek(2).key == "AS" && p.peek(3).key == "OF" {
+		p.take()
+	} else if p.peek(1).key != "AS" || p.peek(2).key != "OF" {
+		return nil
+	}
+	byVersion := p.acceptAny("VERSION", "SYSTEM_VERSION") != ""
+	if !byVersion && p.acceptAny("TIMESTAMP", "SYSTEM_TIME") == "" {
+		p.unexpected("'VERSION' or 'TIMESTAMP'")
+	}
+	p.expect("AS", "OF")
+	start := p.tok()
+	if byVersion {
+		version := p.literal()
+		if version == nil || version.Text == "" || version.Type.Kind != types.String && !version.Type.IsIntegral() {
+			p.failAt(start, sqlerr.Syntax, "VERSION AS OF takes a snapshot's id, or the name of a branch or tag in quotes.")
+			return nil
+		}
+		return &AsOf{Version: version.Text}
+	}
+	at := &AsOf{Time: p.loneExpr()}
+	if p.err == nil {
+		Inspect(at.Time, func(node any) bool {
+			if _, is := node.(*Query); is {
+				p.failAt(start, errTravelColumn, "TIMESTAMP AS OF cannot hold a subquery.")
+			}
+			return true
+		})
+	}
+	return at
+}
+
+func (p *parser) refuseTableOptions() {
+	if p.at("WITH", "(") {
+		p.unsupported("WITH options on a table")
+	}
 }

@@ -4,13 +4,11 @@ import (
 	"strings"
 
 	"github.com/inari/inari/internal/sql/sqlerr"
-	"github.com/inari/inari/internal/sql/types"
 )
 
 var (
 	errColumnAliases = sqlerr.Class{Name: "COLUMN_ALIASES_NOT_ALLOWED", State: "42601"}
 	errMergeWhen     = sqlerr.Class{Name: "MERGE_WITHOUT_WHEN", State: "42601"}
-	errTravelColumn  = sqlerr.Class{Name: "INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.UNEVALUABLE", State: "42K0E"}
 
 	errNotLast = [...]sqlerr.Class{
 		Matched:            {Name: "NON_LAST_MATCHED_CLAUSE_OMIT_CONDITION", State: "42613"},
@@ -102,12 +100,6 @@ func nullDefaults(q *Query) {
 func IsDefault(e Expr) bool {
 	n, ok := e.(*Name)
 	return ok && !n.Quoted && len(n.Parts) == 1 && strings.EqualFold(n.Parts[0], "default")
-}
-
-func (p *parser) refuseTableOptions() {
-	if p.at("WITH", "(") {
-		p.unsupported("WITH options on a table")
-	}
 }
 
 func (p *parser) partitionGiven() PartitionColumn {
@@ -208,38 +200,4 @@ func (p *parser) insertedValues() []Assignment {
 		set[i] = Assignment{Column: columns[i], Value: values[i]}
 	}
 	return set
-}
-
-// asOf reads what may follow a table's name to say when it is read.
-func (p *parser) asOf() *AsOf {
-	if p.at("FOR") && p.peek(2).key == "AS" && p.peek(3).key == "OF" {
-		p.take()
-	} else if p.peek(1).key != "AS" || p.peek(2).key != "OF" {
-		return nil
-	}
-	byVersion := p.acceptAny("VERSION", "SYSTEM_VERSION") != ""
-	if !byVersion && p.acceptAny("TIMESTAMP", "SYSTEM_TIME") == "" {
-		p.unexpected("'VERSION' or 'TIMESTAMP'")
-	}
-	p.expect("AS", "OF")
-	start := p.tok()
-	if byVersion {
-		version := p.literal()
-		if version == nil || version.Text == "" || version.Type.Kind != types.String && !version.Type.IsIntegral() {
-			p.failAt(start, sqlerr.Syntax, "VERSION AS OF takes a snapshot's id, or the name of a branch or tag in quotes.")
-			return nil
-		}
-		return &AsOf{Version: version.Text}
-	}
-	at := &AsOf{Time: p.expr()}
-	p.checkSize(&Query{Body: &Select{Items: []Expr{at.Time}}})
-	if p.err == nil {
-		Inspect(at.Time, func(node any) bool {
-			if _, is := node.(*Query); is {
-				p.failAt(start, errTravelColumn, "TIMESTAMP AS OF cannot hold a subquery.")
-			}
-			return true
-		})
-	}
-	return at
 }

@@ -138,6 +138,12 @@ type TableAlias struct {
 	Columns []string
 }
 
+// AsOf is the moment at which a table is read. One of its fields is set.
+type AsOf struct {
+	Version string // a snapshot's id, a branch or a tag
+	Time    Expr
+}
+
 // JoinKind says which rows a Join keeps.
 type JoinKind uint8
 

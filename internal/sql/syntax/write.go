@@ -52,12 +52,6 @@ type Assignment struct {
 	Value  Expr
 }
 
-// AsOf is the moment at which a table is read. One of its fields is set.
-type AsOf struct {
-	Version string // a snapshot's id, a branch or a tag
-	Time    Expr
-}
-
 // Reads returns a query that holds every part of c but its Table. It is for walking, not for running.
 func (c *Modify) Reads() *Query {
 	s := &Select{From: c.Source, Where: c.On}
