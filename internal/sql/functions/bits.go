@@ -18,7 +18,7 @@ func bitFunctions() entriesByName {
 		"bit_count":          {takes: takes(family("INTEGRAL or BOOLEAN", kinds(types.Boolean), integral)), gives: tInt, sql: "bit_count(CAST(@0 AS BIGINT))"},
 		"bit_get getbit": {takes: takes(integral, integer), build: func(c *call) *plan.Expr {
 			outside := raise(errBitPosition, "There is no bit %s in a "+c.Args[0].Type.SQL()+".", "@1")
-			return c.strict(tTinyInt, fmt.Sprintf("CASE WHEN @1 BETWEEN 0 AND %d THEN (@0 >> @1) & 1 ELSE %s END", integralBits(c.Args[0].Type)-1, outside))
+			return c.strict(tTinyInt, fmt.Sprintf("CASE WHEN @1 BETWEEN 0 AND %d THEN (@0 >> @1) & 1 ELSE %s END", c.Args[0].Type.Bits()-1, outside))
 		}},
 		"bitmap_bucket_number": {takes: takes(long), gives: tBigInt, sql: "if(@0 > 0, 1 + (@0 - 1) // 32768, @0 // 32768)"},
 		"bitmap_bit_position":  {takes: takes(long), gives: tBigInt, sql: "if(@0 > 0, (@0 - 1) % 32768, -(@0 % 32768))"},
@@ -30,7 +30,7 @@ var word = family("INT or BIGINT", kinds(types.BigInt), integer)
 // shift takes the distance modulo the width, and drops the bits that leave, as Java does.
 func shift(body string) func(*call) *plan.Expr {
 	return func(c *call) *plan.Expr {
-		bits := integralBits(c.Args[0].Type)
+		bits := c.Args[0].Type.Bits()
 		return c.sql(c.Args[0].Type, fmt.Sprintf("invoke(lambda n, width: %s, @1 & %d, %d)", wrapped(body, bits), bits-1, bits))
 	}
 }

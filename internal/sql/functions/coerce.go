@@ -149,7 +149,7 @@ func (b *Builder) operands(operator string, l, r *plan.Expr) (_, _ *plan.Expr) {
 
 // isExactPair reports whether a decimal meets a decimal or an integer.
 func isExactPair(a, b types.Type) bool {
-	return asDecimal(a).Kind == types.Decimal && asDecimal(b).Kind == types.Decimal && max(a.Kind, b.Kind) == types.Decimal
+	return a.IsExact() && b.IsExact() && max(a.Kind, b.Kind) == types.Decimal
 }
 
 // assignable reports whether Spark stores a value of one type in a column of another without a CAST.

@@ -16,7 +16,7 @@ func (b *Builder) ConstantText(e *plan.Expr) string {
 	n, _ := e.Int()
 	switch e.Type.Kind {
 	case types.Float, types.Double:
-		bits := 32 << (e.Type.Kind - types.Float)
+		bits := e.Type.Bits()
 		value, _ := strconv.ParseFloat(e.Text, bits) // a constant is well formed
 		return string(render.AppendFloat(nil, value, bits))
 	case types.Decimal:

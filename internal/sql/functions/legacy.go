@@ -36,7 +36,7 @@ func wrapping(template string, operands ...*plan.Expr) *plan.Expr {
 	if t.Kind == types.BigInt {
 		wide = "HUGEINT"
 	}
-	return plan.SQL(t, wrapped(fmt.Sprintf(template, "CAST(@0 AS "+wide+")"), integralBits(t)), operands...)
+	return plan.SQL(t, wrapped(fmt.Sprintf(template, "CAST(@0 AS "+wide+")"), t.Bits()), operands...)
 }
 
 // signed applies a template that can overflow on the least integer, which has %s for e.
@@ -62,7 +62,7 @@ func (b *Builder) legacyCast(e *plan.Expr, to types.Type) *plan.Expr {
 	case from.IsFloating():
 		return b.cast(saturated(e, types.Of(max(to.Kind, types.Int))), to)
 	case from.Kind > to.Kind:
-		return plan.SQL(to, wrapped("CAST(trunc(@0) AS HUGEINT)", integralBits(to)), e)
+		return plan.SQL(to, wrapped("CAST(trunc(@0) AS HUGEINT)", to.Bits()), e)
 	}
 	return b.convert(e, to, true)
 }

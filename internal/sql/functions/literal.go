@@ -66,7 +66,7 @@ func (b *Builder) foldCast(e *plan.Expr, to types.Type) *plan.Expr {
 func numberOf(text string, t types.Type) *plan.Expr {
 	switch {
 	case t.IsIntegral():
-		if n, err := strconv.ParseInt(text, 10, integralBits(t)); err == nil {
+		if n, err := strconv.ParseInt(text, 10, t.Bits()); err == nil {
 			return plan.Integer(t, n)
 		}
 	case t.Kind == types.Double:
@@ -81,8 +81,6 @@ func numberOf(text string, t types.Type) *plan.Expr {
 	}
 	return nil
 }
-
-func integralBits(t types.Type) int { return 8 << (t.Kind - types.TinyInt) }
 
 // parseDatetime returns nil if text is no value of the type.
 func (b *Builder) parseDatetime(text string, t types.Type) *plan.Expr {

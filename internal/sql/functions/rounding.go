@@ -53,7 +53,7 @@ func (c *call) toScale(direction string) *plan.Expr {
 
 // saturated is Java's cast of a double to INT or BIGINT.
 func saturated(e *plan.Expr, to types.Type) *plan.Expr {
-	most := uint64(1)<<(integralBits(to)-1) - 1
+	most := uint64(1)<<(to.Bits()-1) - 1
 	return plan.SQL(to, fmt.Sprintf("CASE WHEN isnan(@0) THEN 0 ELSE coalesce(TRY_CAST(trunc(@0) AS @T), CASE WHEN @0 > 0 THEN %d WHEN @0 < 0 THEN -%[1]d - 1 END) END", most), e)
 }
 
@@ -77,7 +77,7 @@ func round(c *call) *plan.Expr {
 	}
 	template := fmt.Sprintf("CAST(round(CAST(trunc(@0) AS DECIMAL(38, 0)), %d) AS HUGEINT)", places)
 	if c.Legacy && t.IsIntegral() {
-		template = wrapped(template, integralBits(t))
+		template = wrapped(template, t.Bits())
 	}
 	return plan.SQL(t, template, e)
 }

@@ -48,13 +48,11 @@ func (b *Builder) Store(e *plan.Expr, to source.Column, pairing Pairing, parents
 		return b.storeNested(e, to, pairing, path)
 	case !assignable(from, to.Type):
 		Fail(Unfit("CANNOT_SAFELY_CAST"), "Cannot safely cast %s to %s, the type of %s. Write a CAST.", from.SQL(), to.Type.SQL(), sqlerr.Quote(path...))
-	case from.IsNumeric() && isExact(to.Type) && !holdsAll(to.Type, from):
+	case from.IsNumeric() && to.Type.IsExact() && !holdsAll(to.Type, from):
 		return b.storeNarrowed(e, to.Type, path)
 	}
 	return b.cast(e, to.Type)
 }
-
-func isExact(t types.Type) bool { return asDecimal(t).Kind == types.Decimal }
 
 func holdsAll(wide, narrow types.Type) bool { return widerNumber(wide, narrow).Equal(wide) }
 

@@ -146,7 +146,7 @@ func (r *jsonReader) scalar(j json, t types.Type) (_ string, ok bool) {
 		if j.isString() && slices.Contains(jsonWords[3:], j.text()) {
 			j = json(j.text())
 		}
-		f, _ := strconv.ParseFloat(string(j), 32<<(t.Kind-types.Float))
+		f, _ := strconv.ParseFloat(string(j), t.Bits())
 		return strconv.FormatFloat(f, 'g', -1, 64), j.isNumber() || slices.Contains(jsonWords[3:], string(j))
 	case t.Kind == types.Decimal && j.isString():
 		return fittedDecimal(strings.ReplaceAll(j.text(), ",", ""), t)

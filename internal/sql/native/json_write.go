@@ -21,7 +21,7 @@ func (o JSONOptions) append(dst []byte, v Value, t types.Type) []byte {
 	case t.IsNested():
 		return o.appendItems(dst, v, t)
 	case t.IsFloating():
-		return appendJSONFloat(dst, v.Float, 32<<(t.Kind-types.Float))
+		return appendJSONFloat(dst, v.Float, t.Bits())
 	case t.IsNumeric() || t.Kind == types.Boolean:
 		return append(dst, plainText(v, t)...)
 	}

@@ -166,7 +166,7 @@ func (s specifier) spell(v Value, t types.Type) string {
 
 func bitsOf(t types.Type) int {
 	if t.IsIntegral() {
-		return 8 << (t.Kind - types.TinyInt)
+		return t.Bits()
 	} else if t.Kind == types.Date || t.Kind == types.YearMonth {
 		return 32
 	}
@@ -233,7 +233,7 @@ func plainText(v Value, t types.Type) string {
 	case t.Kind == types.Boolean:
 		return strconv.FormatBool(v.Int != 0)
 	case t.IsFloating():
-		return string(render.AppendFloat(nil, v.Float, 32<<(t.Kind-types.Float)))
+		return string(render.AppendFloat(nil, v.Float, t.Bits()))
 	case t.Kind == types.Decimal:
 		return render.Scientific(decimalText(v, t.Scale), t.Scale)
 	case t.IsNested() || t.Kind == types.Binary || t.Kind == types.Calendar:

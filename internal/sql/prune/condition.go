@@ -120,16 +120,14 @@ func compared(op source.Op, args []*plan.Expr) test {
 
 // widens reports whether e is a cast between exact numbers that changes no value.
 func widens(e *plan.Expr) bool {
-	return e.Kind == plan.Template && e.Text == "@0" && isExact(e.Type) && isExact(e.Args[0].Type) && e.Type.Scale >= e.Args[0].Type.Scale
+	return e.Kind == plan.Template && e.Text == "@0" && e.Type.IsExact() && e.Args[0].Type.IsExact() && e.Type.Scale >= e.Args[0].Type.Scale
 }
-
-func isExact(t types.Type) bool { return t.IsIntegral() || t.Kind == types.Decimal }
 
 // valueOf returns a constant as a Filter holds values of type t, if it is exactly one of those.
 func valueOf(e *plan.Expr, t types.Type) (_ any, ok bool) {
 	switch {
 	case e.Kind != plan.Constant:
-	case isExact(t) && isExact(e.Type):
+	case t.IsExact() && e.Type.IsExact():
 		return exactValue(e.Text, t)
 	case e.Type.Kind != t.Kind:
 	case t.Kind == types.Boolean:
@@ -151,6 +149,6 @@ func exactValue(digits string, t types.Type) (_ any, ok bool) {
 	if t.Kind == types.Decimal {
 		return number.Num(), number.Num().CmpAbs(tenTo(t.Precision)) < 0
 	}
-	n, err := strconv.ParseInt(number.Num().String(), 10, 8<<(t.Kind-types.TinyInt))
+	n, err := strconv.ParseInt(number.Num().String(), 10, t.Bits())
 	return n, err == nil
 }

@@ -135,39 +135,39 @@ func (p *parser) number(sign string) *Literal {
 	t := p.take()
 	text := strings.ToUpper(p.source(t))
 	digits := strings.TrimRight(text, "LSYBDF")
-	kind, bits := types.Double, 64
+	kind := types.Double
 	switch text[len(digits):] {
 	case "Y":
-		kind, bits = types.TinyInt, 8
+		kind = types.TinyInt
 	case "S":
-		kind, bits = types.SmallInt, 16
+		kind = types.SmallInt
 	case "L":
 		kind = types.BigInt
 	case "F":
-		kind, bits = types.Float, 32
+		kind = types.Float
 	case "BD":
 		return p.decimal(t, sign, digits)
 	case "":
 		if !strings.Contains(digits, "E") {
-			if l := cmp.Or(integer(sign+digits, types.Int, 32), integer(sign+digits, types.BigInt, 64)); l != nil {
+			if l := cmp.Or(integer(sign+digits, types.Int), integer(sign+digits, types.BigInt)); l != nil {
 				return l
 			}
 			return p.decimal(t, sign, digits)
 		}
 	}
 	if types.Of(kind).IsFloating() {
-		if _, err := strconv.ParseFloat(digits, bits); err == nil {
+		if _, err := strconv.ParseFloat(digits, types.Of(kind).Bits()); err == nil {
 			return &Literal{Type: types.Of(kind), Text: sign + digits}
 		}
-	} else if l := integer(sign+digits, kind, bits); l != nil {
+	} else if l := integer(sign+digits, kind); l != nil {
 		return l
 	}
 	p.failAt(t, errNumberRange, "The number %s is outside the range of %s.", p.describe(t), types.Of(kind).SQL())
 	return &Literal{}
 }
 
-func integer(text string, kind types.Kind, bits int) *Literal {
-	n, err := strconv.ParseInt(text, 10, bits)
+func integer(text string, kind types.Kind) *Literal {
+	n, err := strconv.ParseInt(text, 10, types.Of(kind).Bits())
 	if err != nil {
 		return nil
 	}

@@ -107,6 +107,9 @@ func (t Type) IsIntegral() bool { return t.Kind >= TinyInt && t.Kind <= BigInt }
 // IsFloating reports whether t is FLOAT or DOUBLE.
 func (t Type) IsFloating() bool { return t.Kind == Float || t.Kind == Double }
 
+// IsExact reports whether t is an integer or decimal type.
+func (t Type) IsExact() bool { return t.Kind >= TinyInt && t.Kind <= Decimal }
+
 // IsNumeric reports whether t is an integer, decimal or floating-point type.
 func (t Type) IsNumeric() bool { return t.Kind >= TinyInt && t.Kind <= Double }
 
@@ -118,6 +121,11 @@ func (t Type) IsInterval() bool { return t.Kind == YearMonth || t.Kind == DayTim
 
 // IsNested reports whether t is an array, map or struct.
 func (t Type) IsNested() bool { return t.Kind >= Array }
+
+// Bits is the width of an integer or floating-point type.
+func (t Type) Bits() int {
+	return [...]int{TinyInt: 8, SmallInt: 16, Int: 32, BigInt: 64, Float: 32, Double: 64}[t.Kind]
+}
 
 // Contains reports whether t, or any type inside it, is of kind k.
 func (t Type) Contains(k Kind) bool {
