@@ -41,6 +41,8 @@ func Raised(e *sqlerr.Error) string {
 	return "[" + e.Class.Name + " " + e.Class.State + "] " + strings.ReplaceAll(e.Message, "\x00", `\0`)
 }
 
+func raise(e *sqlerr.Error) string { return "error(" + Text(Raised(e)) + ")" }
+
 // ParseError turns the message of a failed generated query into Spark's error.
 func ParseError(message string) *sqlerr.Error {
 	// What follows quotes the generated SQL, which the user never wrote.

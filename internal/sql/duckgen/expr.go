@@ -18,7 +18,7 @@ const maxRepeated = 3
 func (w *writer) expr(e *plan.Expr) {
 	switch e.Kind {
 	case plan.Null:
-		w.print("CAST(NULL AS ", typeName(e.Type), ")")
+		w.print(absent(e.Type))
 	case plan.Constant:
 		w.constant(e)
 	case plan.ColumnRef:

@@ -76,7 +76,7 @@ func refuseAncient(x string, from source.Stored) string {
 	if from.Type.Kind == types.Timestamp {
 		bound, x = "1900-01-01", timestampOfMicros("epoch_us("+x+")", from.Type)
 	}
-	message := fmt.Sprintf("[%s %s] The column %s holds a value before %s, in a file that follows the calendar of Spark 2. "+
-		"Write the file again with Spark 3 or later.", sqlerr.Unsupported.Name, sqlerr.Unsupported.State, sqlerr.Quote(from.Name), bound)
-	return fmt.Sprintf("CASE WHEN %[1]s < '%[2]s' THEN error(%[3]s) ELSE %[1]s END", x, bound, Text(message))
+	ancient := sqlerr.Unsupported.New("The column %s holds a value before %s, in a file that follows the calendar of Spark 2. "+
+		"Write the file again with Spark 3 or later.", sqlerr.Quote(from.Name), bound)
+	return fmt.Sprintf("CASE WHEN %[1]s < '%[2]s' THEN %[3]s ELSE %[1]s END", x, bound, raise(ancient))
 }

@@ -43,10 +43,6 @@ func scanRefused(t *source.Table, used []bool, refusal *sqlerr.Error) string {
 	return fmt.Sprintf("%s FROM range(CAST(%s AS BIGINT))", selectNulls(t, used), raise(refusal))
 }
 
-func raise(e *sqlerr.Error) string {
-	return "error(" + Text(fmt.Sprintf("[%s %s] %s", e.Class.Name, e.Class.State, e.Message)) + ")"
-}
-
 func scanDataFiles(t *source.Table, used []bool, files []source.File) string {
 	var layout source.Layout
 	if files[0].Layout != nil {

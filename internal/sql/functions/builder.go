@@ -137,16 +137,7 @@ func chain(t types.Type, operator string, operands []*plan.Expr) *plan.Expr {
 	if len(operands) == 1 {
 		return operands[0]
 	}
-	return plan.SQL(t, marks(0, len(operands), operator), operands...)
-}
-
-// marks returns the template text for the arguments from first up to end.
-func marks(first, end int, separator string) string {
-	parts := make([]string, 0, end-first)
-	for i := first; i < end; i++ {
-		parts = append(parts, "@"+strconv.Itoa(i))
-	}
-	return strings.Join(parts, separator)
+	return plan.SQL(t, plan.Marks(0, len(operands), operator), operands...)
 }
 
 func typesOf(exprs []*plan.Expr) []types.Type {

@@ -178,7 +178,7 @@ func (c *call) foldWhere(filter *plan.Expr, t types.Type, function string, args 
 	if c.Distinct {
 		template.WriteString("DISTINCT ")
 	}
-	template.WriteString(marks(0, len(args), ", "))
+	template.WriteString(plan.Marks(0, len(args), ", "))
 	args = slices.Clip(args)
 	mark := func(e *plan.Expr) string {
 		args = append(args, e)
@@ -212,7 +212,7 @@ func strictly(t types.Type, template string) func(*call) *plan.Expr {
 }
 
 func (c *call) strict(t types.Type, template string) *plan.Expr {
-	return c.sql(t, "CASE WHEN "+marks(0, len(c.Args), " IS NOT NULL AND ")+" IS NOT NULL THEN "+template+" END")
+	return c.sql(t, "CASE WHEN "+plan.Marks(0, len(c.Args), " IS NOT NULL AND ")+" IS NOT NULL THEN "+template+" END")
 }
 
 // hasNull reports whether an argument is the constant NULL.

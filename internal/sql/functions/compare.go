@@ -116,7 +116,7 @@ func (b *Builder) In(e *plan.Expr, list []*plan.Expr) *plan.Expr {
 	for i, v := range all {
 		all[i] = b.Sortable(v)
 	}
-	return plan.SQL(tBoolean, "@0 IN ("+marks(1, len(all), ", ")+")", all...)
+	return plan.SQL(tBoolean, "@0 IN ("+plan.Marks(1, len(all), ", ")+")", all...)
 }
 
 // Case is a searched CASE. results has one more entry than conditions if there is an ELSE.
@@ -136,5 +136,5 @@ func (b *Builder) Case(conditions, results []*plan.Expr) *plan.Expr {
 
 // InSubquery is (values) IN (rows), where the types already agree.
 func InSubquery(values []*plan.Expr, rows *plan.Expr) *plan.Expr {
-	return plan.SQL(tBoolean, "("+marks(0, len(values), ", ")+") IN @"+strconv.Itoa(len(values)), append(values, rows)...)
+	return plan.SQL(tBoolean, "("+plan.Marks(0, len(values), ", ")+") IN @"+strconv.Itoa(len(values)), append(values, rows)...)
 }

@@ -138,6 +138,15 @@ func SQL(t types.Type, template string, args ...*Expr) *Expr {
 	return sealed(Expr{Kind: Template, Type: t, Text: template, Args: args})
 }
 
+// Marks returns the template text for the arguments from first up to end.
+func Marks(first, end int, separator string) string {
+	parts := make([]string, 0, end-first)
+	for i := first; i < end; i++ {
+		parts = append(parts, "@"+strconv.Itoa(i))
+	}
+	return strings.Join(parts, separator)
+}
+
 // TryAll is the one template whose TRY covers its argument too.
 const TryAll = "TRY(@0)"
 

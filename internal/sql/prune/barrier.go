@@ -35,16 +35,16 @@ func (t test) condition() *plan.Expr {
 		case args == nil:
 			return plan.ConstantOf(boolean, "false")
 		case t.op == source.Or:
-			return plan.SQL(boolean, marks(0, len(args), " OR "), args...)
+			return plan.SQL(boolean, plan.Marks(0, len(args), " OR "), args...)
 		}
-		return plan.SQL(boolean, marks(0, len(args), " AND "), args...)
+		return plan.SQL(boolean, plan.Marks(0, len(args), " AND "), args...)
 	}
 	args = append(args, plan.Ref(t.column))
 	for _, constant := range t.constants { // each is exactly a value of the column's type
 		args = append(args, plan.SQL(t.column.Type, "@0", constant))
 	}
 	if t.op == source.In {
-		return plan.SQL(boolean, "@0 IN ("+marks(1, len(args), ", ")+")", args...)
+		return plan.SQL(boolean, "@0 IN ("+plan.Marks(1, len(args), ", ")+")", args...)
 	}
 	return plan.SQL(boolean, operators[t.op], args...)
 }

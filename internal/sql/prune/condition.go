@@ -69,11 +69,11 @@ func testOfTemplate(text string, args []*plan.Expr, not bool) test {
 			return compared(source.NotNull, args)
 		}
 		return compared(source.IsNull, args)
-	case "@0 IS NOT DISTINCT FROM @1", "@0 IN (" + marks(1, len(args), ", ") + ")":
+	case "@0 IS NOT DISTINCT FROM @1", "@0 IN (" + plan.Marks(1, len(args), ", ") + ")":
 		if !not {
 			return compared(source.In, args)
 		}
-	case marks(0, len(args), " AND "), marks(0, len(args), " OR "):
+	case plan.Marks(0, len(args), " AND "), plan.Marks(0, len(args), " OR "):
 		if len(args) < 2 { // a cast
 			break
 		}
@@ -87,14 +87,6 @@ func testOfTemplate(text string, args []*plan.Expr, not bool) test {
 		return or(operands...)
 	}
 	return test{}
-}
-
-func marks(first, end int, separator string) string {
-	var parts []string
-	for i := first; i < end; i++ {
-		parts = append(parts, "@"+strconv.Itoa(i))
-	}
-	return strings.Join(parts, separator)
 }
 
 // compared tests args[0], if it is a column, against the others, if they are constants.

@@ -17,12 +17,7 @@ func compileMember(column arrow.Array, t types.Type, zone *time.Location) (Func,
 	if err != nil || column.NullN() == 0 {
 		return text, err
 	}
-	return func(dst []byte, row int) []byte {
-		if IsNull(column, row) {
-			return append(dst, "null"...)
-		}
-		return text(dst, row)
-	}, nil
+	return OrNull(column, text), nil
 }
 
 func compileArray(list array.ListLike, t types.Type, zone *time.Location) (Func, error) {

@@ -3,10 +3,10 @@ package sparkgen
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/inari/inari/internal/sql/functions"
-	"github.com/inari/inari/internal/sql/plan"
+	"github.com/inari/inari/internal/sql/render"
 	"github.com/inari/inari/internal/sql/sqlerr"
 	"github.com/inari/inari/internal/sql/syntax"
 	"github.com/inari/inari/internal/sql/types"
@@ -134,7 +134,8 @@ func literal(l *syntax.Literal) string {
 	case t.IsDatetime():
 		return t.SQL() + " " + syntax.SpellString(l.Text)
 	case t.IsInterval():
-		return new(functions.Builder).ConstantText(&plan.Expr{Kind: plan.Constant, Type: t, Text: l.Text})
+		n, _ := strconv.ParseInt(l.Text, 10, 64) // the parser has checked it
+		return render.IntervalLiteral(n, t)
 	}
 	return l.Text + numberSuffixes[l.Type.Kind]
 }
