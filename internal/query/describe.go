@@ -71,7 +71,7 @@ func describeColumn(r *relation, s *syntax.DescribeTable) (*session.Result, erro
 	if len(name) == 2 && strings.EqualFold(name[0], r.name) {
 		name = name[1:]
 	}
-	i := findColumn(r.Schema, name[0])
+	i := source.FindColumn(r.Schema, name[0])
 	switch {
 	case i < 0:
 		return nil, errNoColumn.New("The column %s cannot be found.%s", sqlerr.Quote(name...), sqlerr.Suggest(name[0], r.columnNames()))

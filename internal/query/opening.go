@@ -116,7 +116,7 @@ func (o opening) relation() *relation {
 		for _, i := range o.shownColumns() {
 			r.Schema = append(r.Schema, all[i])
 		}
-		r.Partitioning = slices.DeleteFunc(slices.Clone(r.Partitioning), func(f source.PartitionField) bool { return findColumn(r.Schema, f.Column[0]) < 0 })
+		r.Partitioning = slices.DeleteFunc(slices.Clone(r.Partitioning), func(f source.PartitionField) bool { return source.FindColumn(r.Schema, f.Column[0]) < 0 })
 	}
 	if o.table != nil && o.table.Managed == nil {
 		for i := range r.Schema {

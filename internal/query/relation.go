@@ -151,14 +151,10 @@ func (r *relation) columnNames() []string { return namesOf(fieldsOf(r.Schema)) }
 func (r *relation) partitionColumns() (columns []source.Column) {
 	for _, f := range r.Partitioning {
 		if f.Transform == source.Identity && len(f.Column) == 1 {
-			columns = append(columns, r.Schema[findColumn(r.Schema, f.Column[0])])
+			columns = append(columns, r.Schema[source.FindColumn(r.Schema, f.Column[0])])
 		}
 	}
 	return columns
-}
-
-func findColumn(columns []source.Column, name string) int {
-	return slices.IndexFunc(columns, func(c source.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 func sizeOf(t *source.Table) (bytes int64) {

@@ -45,7 +45,7 @@ func (x *execution) showPartitions(r *relation, filter []syntax.PartitionValue) 
 	}
 	columns := r.partitionColumns()
 	for _, f := range filter {
-		i := findColumn(columns, f.Column)
+		i := source.FindColumn(columns, f.Column)
 		if i < 0 {
 			return nil, errNoPartition.New("The table %s is not partitioned by %s.%s",
 				sqlerr.Quote(r.database, r.name), sqlerr.Quote(f.Column), sqlerr.Suggest(f.Column, namesOf(fieldsOf(columns))))

@@ -2,7 +2,6 @@ package duckgen
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/inari/inari/internal/sql/plan"
@@ -41,13 +40,13 @@ func CopyRows(query string, to *source.Target) string {
 	var keys []string
 	for i, p := range to.Partitioning {
 		key := fmt.Sprintf("p%d", i)
-		for indexOfColumn(to.Schema, key) >= 0 {
+		for source.FindColumn(to.Schema, key) >= 0 {
 			key += "_"
 		}
-		at := indexOfColumn(to.Schema, p.Column[0])
+		at := source.FindColumn(to.Schema, p.Column[0])
 		x, c := typed[at], to.Schema[at]
 		for _, name := range p.Column[1:] {
-			c = c.Parts[indexOfColumn(c.Parts, name)]
+			c = c.Parts[source.FindColumn(c.Parts, name)]
 			x = "struct_extract(" + x + ", " + Text(c.Name) + ")"
 		}
 		keys, values = append(keys, key), append(values, partitionKey(x, c.Type, p)+" AS "+key)
@@ -60,10 +59,6 @@ func CopyRows(query string, to *source.Target) string {
 	return fmt.Sprintf("COPY (SELECT %s FROM (%s) AS w(%s)) TO %s (FORMAT parquet, COMPRESSION %s, FIELD_IDS {%s}, FILE_SIZE_BYTES %d, ROW_GROUP_SIZE_BYTES %d%s)",
 		strings.Join(values, ", "), query, strings.Join(aliases, ", "), Text(folder),
 		Text(to.Codec), fieldIDs(to.Schema), to.FileSize, min(to.FileSize, rowGroupBytes), partitioned)
-}
-
-func indexOfColumn(columns []source.Column, name string) int {
-	return slices.IndexFunc(columns, func(c source.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 func fieldIDs(columns []source.Column) string {

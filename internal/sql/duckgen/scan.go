@@ -2,11 +2,11 @@ package duckgen
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/inari/inari/internal/sql/source"
+	"github.com/inari/inari/internal/sql/sqlerr"
 	"github.com/inari/inari/internal/sql/types"
 )
 
@@ -41,32 +41,36 @@ func selectNulls(t *source.Table, used []bool) string {
 	return selectUsed(nulls, used)
 }
 
+// scanRefused fails while the statement is planned, so that no filter can make it seem empty.
+func scanRefused(t *source.Table, used []bool, refusal *sqlerr.Error) string {
+	return fmt.Sprintf("%s FROM range(CAST(%s AS BIGINT))", selectNulls(t, used), raise(refusal))
+}
+
 // scan returns a SELECT with the columns of t that onlyUsed keeps, each of exactly its type.
 func scan(t *source.Table, used []bool) string {
 	if len(t.Files) == 0 {
 		return selectNulls(t, used) + " WHERE false"
 	}
-	if t.Managed != nil {
-		return scanManaged(t, used)
-	}
-	var layouts []*source.Layout
-	alike := map[*source.Layout][]source.File{}
 	for _, f := range t.Files {
-		if alike[f.Layout] == nil {
-			layouts = append(layouts, f.Layout)
+		if f.Refusal != nil {
+			return scanRefused(t, used, f.Refusal)
 		}
-		alike[f.Layout] = append(alike[f.Layout], f)
 	}
-	selects := make([]string, len(layouts))
-	for i, layout := range layouts {
-		selects[i] = scanFiles(t, used, layout, alike[layout])
+	read := scanFiles
+	if t.Managed != nil {
+		read = scanManaged
+	}
+	var selects []string
+	for _, files := range t.Alike() {
+		selects = append(selects, read(t, used, files))
 	}
 	return strings.Join(selects, " UNION ALL ")
 }
 
 // scanFiles reads files of one layout. Their columns are renamed by position, so
 // that no name in a file can hide DuckDB's file_index.
-func scanFiles(t *source.Table, used []bool, layout *source.Layout, files []source.File) string {
+func scanFiles(t *source.Table, used []bool, files []source.File) string {
+	layout := files[0].Layout
 	aliases := make([]string, len(layout.Columns))
 	position := make(map[string]int, len(layout.Columns))
 	for i, c := range layout.Columns {
@@ -118,11 +122,7 @@ var unglob = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 func fileList(files []source.File) string {
 	paths := make([]string, len(files))
 	for i, f := range files {
-		path := f.URL
-		if u, err := url.Parse(f.URL); err == nil && u.Scheme == "file" {
-			path = u.Path
-		}
-		paths[i] = Text(unglob.Replace(path))
+		paths[i] = Text(unglob.Replace(source.PathOf(f.URL)))
 	}
 	return "[" + strings.Join(paths, ", ") + "]"
 }

@@ -9,41 +9,11 @@ import (
 	"strings"
 
 	"github.com/inari/inari/internal/sql/source"
-	"github.com/inari/inari/internal/sql/sqlerr"
 	"github.com/inari/inari/internal/sql/types"
 )
 
-// scanManaged reads a warehouse table. Only the files that have deletes pay for them.
-func scanManaged(t *source.Table, used []bool) string {
-	type kind struct {
-		layout  *source.Layout
-		deletes bool
-	}
-	var kinds []kind
-	alike := map[kind][]source.File{}
-	for _, f := range t.Files {
-		if f.Refusal != nil {
-			return scanRefused(t, used, f.Refusal)
-		}
-		k := kind{f.Layout, len(f.Deletes) > 0}
-		if alike[k] == nil {
-			kinds = append(kinds, k)
-		}
-		alike[k] = append(alike[k], f)
-	}
-	selects := make([]string, len(kinds))
-	for i, k := range kinds {
-		selects[i] = scanDataFiles(t, used, alike[k])
-	}
-	return strings.Join(selects, " UNION ALL ")
-}
-
-// scanRefused fails while the statement is planned, so that no filter can make it seem empty.
-func scanRefused(t *source.Table, used []bool, refusal *sqlerr.Error) string {
-	return fmt.Sprintf("%s FROM range(CAST(%s AS BIGINT))", selectNulls(t, used), raise(refusal))
-}
-
-func scanDataFiles(t *source.Table, used []bool, files []source.File) string {
+// scanManaged is scanFiles for a warehouse table. Only the files that have deletes pay for them.
+func scanManaged(t *source.Table, used []bool, files []source.File) string {
 	var layout source.Layout
 	if files[0].Layout != nil {
 		layout = *files[0].Layout

@@ -46,6 +46,11 @@ type Column struct {
 	Parts []Column
 }
 
+// FindColumn returns the place of the column with a name, ignoring case, or -1.
+func FindColumn(columns []Column, name string) int {
+	return slices.IndexFunc(columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
+}
+
 // PartitionField is one item of PARTITIONED BY.
 type PartitionField struct {
 	Column    []string // a column, then any struct fields within it

@@ -3,6 +3,7 @@
 package source
 
 import (
+	"net/url"
 	"time"
 
 	"github.com/inari/inari/internal/sql/sqlerr"
@@ -55,4 +56,30 @@ type File struct {
 	Sequence int64    // of the commit that added it
 	// Refusal, if set, says why the file cannot be read rightly. A scan of it fails.
 	Refusal *sqlerr.Error
+}
+
+// Alike groups the files that can be read together: those of one Layout, apart from any of it
+// that have Deletes. The groups are in the order of their first files.
+func (t *Table) Alike() (groups [][]File) {
+	type kind struct {
+		layout  *Layout
+		deletes bool
+	}
+	places := map[kind]int{}
+	for _, f := range t.Files {
+		k := kind{f.Layout, len(f.Deletes) > 0}
+		if _, known := places[k]; !known {
+			places[k], groups = len(groups), append(groups, nil)
+		}
+		groups[places[k]] = append(groups[places[k]], f)
+	}
+	return groups
+}
+
+// PathOf returns the path in a lake's file URL, and any other URL as it is. The warehouse's take LocalPath.
+func PathOf(location string) string {
+	if u, err := url.Parse(location); err == nil && u.Scheme == "file" {
+		return u.Path
+	}
+	return location
 }

@@ -5,7 +5,6 @@ package sparkgen
 
 import (
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,35 +23,27 @@ type View struct{ Name, SQL string }
 
 // Table returns the views to create, in order. The last has the given name and stands for t.
 func Table(name string, t *source.Table) ([]View, error) {
-	var layouts []*source.Layout
-	alike := map[*source.Layout][]source.File{}
-	for _, f := range t.Files {
-		if alike[f.Layout] == nil {
-			layouts = append(layouts, f.Layout)
-		}
-		alike[f.Layout] = append(alike[f.Layout], f)
-	}
 	var views []View
 	var selects []string
-	for i, layout := range layouts {
+	for i, alike := range t.Alike() {
+		layout := alike[0].Layout
 		files := fmt.Sprintf("%s/files%d", name, i)
-		definition, values, err := scan(t, layout, alike[layout])
+		definition, values, err := scan(t, layout, alike)
 		if err != nil {
 			return nil, Unreadable.New("Spark cannot read the lake table %s as the lake does: %v. Query it on DuckDB, or copy it there into a warehouse table.",
 				sqlerr.Quote(t.Database, t.Name), err)
 		}
 		views = append(views, View{files, create(files) + definition})
 		selects = append(selects, "SELECT "+strings.Join(values, ", ")+" FROM "+sqlerr.Quote(files))
+		if t.Format == source.CSV {
+			selects[i] += csvFilter(layout)
+		}
 	}
 	if len(selects) == 0 {
 		_, values, _ := columns(t, &source.Layout{}, false)
 		selects = []string{"SELECT " + strings.Join(values, ", ") + " WHERE false"}
 	}
-	if t.Format == source.CSV {
-		for i, layout := range layouts {
-			selects[i] += csvFilter(layout)
-		}
-	}
+
 	return append(views, View{name, create(name) + "AS " + strings.Join(selects, " UNION ALL ")}), nil
 }
 
@@ -129,10 +120,10 @@ var (
 // pathOptions names each file, since Spark would also read those that the lake ignores.
 func pathOptions(t *source.Table, files []source.File) (string, error) {
 	unglob := func(path string) string { return globbed.ReplaceAllString(path, `\$0`) }
-	root := pathOf(t.Location)
+	root := source.PathOf(t.Location)
 	names := make([]string, len(files))
 	for i, f := range files {
-		path := pathOf(f.URL)
+		path := source.PathOf(f.URL)
 		name, inside := strings.CutPrefix(path, root+"/")
 		folders := name[:strings.LastIndexByte(name, '/')+1]
 		switch {
@@ -152,13 +143,6 @@ func pathOptions(t *source.Table, files []source.File) (string, error) {
 		options += ", basePath " + syntax.SpellString("file:"+root)
 	}
 	return options, nil
-}
-
-func pathOf(location string) string {
-	if u, err := url.Parse(location); err == nil && u.Scheme == "file" {
-		return u.Path
-	}
-	return location
 }
 
 func cast(x string, t types.Type) string { return "CAST(" + x + " AS " + syntax.SpellType(t) + ")" }

@@ -38,7 +38,7 @@ func (c *changer) newRow(a syntax.Action) []*plan.Expr {
 		if len(path) > 0 && a.When == syntax.NotMatched {
 			fail(errAssignments, "INSERT takes whole columns, and %s is part of one.", sqlerr.Quote(set.Column.Parts...))
 		}
-		i := columnNamed(c.table.Managed.Schema, f.name)
+		i := source.FindColumn(c.table.Managed.Schema, f.name)
 		byColumn[i] = append(byColumn[i], assignment{path, c.assignedValue(set.Value, c.sees(a.When))})
 	}
 	row := make([]*plan.Expr, len(c.target))

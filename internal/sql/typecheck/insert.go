@@ -73,15 +73,11 @@ func omitted(column source.Column) *plan.Expr {
 	return plan.NullOf(column.Type)
 }
 
-func columnNamed(columns []source.Column, name string) int {
-	return slices.IndexFunc(columns, func(c source.Column) bool { return strings.EqualFold(c.Name, name) })
-}
-
 // staticValues returns, for each column of t, the constant that PARTITION gives it, or nil.
 func (c *checker) staticValues(partition []syntax.PartitionColumn, t *source.Table) []*plan.Expr {
 	values, seen := make([]*plan.Expr, len(t.Columns)), map[int]bool{}
 	for _, p := range partition {
-		i := columnNamed(t.Managed.Schema, p.Name)
+		i := source.FindColumn(t.Managed.Schema, p.Name)
 		if i < 0 || !slices.ContainsFunc(t.Managed.Partitioning, func(f source.PartitionField) bool {
 			return f.Transform == source.Identity && len(f.Column) == 1 && strings.EqualFold(f.Column[0], p.Name)
 		}) {
@@ -115,7 +111,7 @@ func (c *checker) staticValue(written *syntax.Literal, column types.Field) *plan
 // placeColumns returns the table's column for each of the query's.
 func placeColumns(s *syntax.Insert, given []*plan.Column, static []*plan.Expr, t *source.Table) (places []int, pairing functions.Pairing) {
 	place := func(name string, twice sqlerr.Class) bool {
-		i := columnNamed(t.Managed.Schema, name)
+		i := source.FindColumn(t.Managed.Schema, name)
 		switch {
 		case i < 0:
 			return false
