@@ -188,7 +188,7 @@ func zipped(names []string, arrays ...*plan.Expr) *plan.Expr {
 	for i, a := range arrays {
 		elements[i] = plan.NullOf(*a.Type.Elem)
 	}
-	return (&call{Call: Call{Args: arrays}}).strict(types.ArrayOf(structOf(names, elements).Type), "list_zip(@*)")
+	return strictSQL(types.ArrayOf(structOf(names, elements).Type), "list_zip(@*)", arrays...)
 }
 
 // insert pads with NULLs up to a place that is outside the array.

@@ -27,6 +27,8 @@ var (
 	tTimestamp = types.Of(types.Timestamp)
 	tMonths    = types.IntervalOf(types.Year, types.Month)
 	tMicros    = types.IntervalOf(types.Day, types.Second)
+	tCalendar  = types.Of(types.Calendar)
+	tTexts     = types.ArrayOf(tString)
 )
 
 // Builder makes the expressions of one query. Its methods report a fault through Fail.
@@ -116,6 +118,16 @@ func (b *Builder) with(value *plan.Expr, body func(*plan.Expr) *plan.Expr) *plan
 func (b *Builder) each(array *plan.Expr, f func(element *plan.Expr) *plan.Expr) *plan.Expr {
 	l := b.lambda(func(v ...*plan.Expr) *plan.Expr { return f(v[0]) }, *array.Type.Elem)
 	return plan.SQL(types.ArrayOf(l.Type), "list_transform(@0, @1)", array, l)
+}
+
+// eachWithIndex is each for a function that also takes the element's place, from 0.
+func (b *Builder) eachWithIndex(array *plan.Expr, f func(element, index *plan.Expr) *plan.Expr) *plan.Expr {
+	l := b.indexedLambda(array, f)
+	return plan.SQL(types.ArrayOf(l.Type), "list_transform(@0, @1)", array, l)
+}
+
+func (b *Builder) indexedLambda(array *plan.Expr, f func(element, index *plan.Expr) *plan.Expr) *plan.Expr {
+	return b.lambda(func(v ...*plan.Expr) *plan.Expr { return f(v[0], plan.SQL(tInt, "@0 - 1", v[1])) }, *array.Type.Elem, tBigInt)
 }
 
 // unlessNull is result, or NULL if any of guards is.

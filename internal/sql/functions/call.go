@@ -212,7 +212,12 @@ func strictly(t types.Type, template string) func(*call) *plan.Expr {
 }
 
 func (c *call) strict(t types.Type, template string) *plan.Expr {
-	return c.sql(t, "CASE WHEN "+plan.Marks(0, len(c.Args), " IS NOT NULL AND ")+" IS NOT NULL THEN "+template+" END")
+	return strictSQL(t, template, c.Args...)
+}
+
+// strictSQL is plan.SQL, or NULL if any argument is.
+func strictSQL(t types.Type, template string, args ...*plan.Expr) *plan.Expr {
+	return plan.SQL(t, "CASE WHEN "+plan.Marks(0, len(args), " IS NOT NULL AND ")+" IS NOT NULL THEN "+template+" END", args...)
 }
 
 // hasNull reports whether an argument is the constant NULL.

@@ -189,6 +189,31 @@ func (b *Builder) convertNested(e *plan.Expr, to types.Type, try bool) *plan.Exp
 		for i, f := range to.Fields {
 			values[i] = b.convert(fields[i], f.Type, try)
 		}
-		return plan.SQL(to, rowTemplate, values...)
+		return Row(to, values)
 	})
+}
+
+func conversionFunctions() entriesByName {
+	family := entriesByName{
+		"typeof": {takes: takes(anything), build: func(c *call) *plan.Expr {
+			name := plan.String(c.Args[0].Type.String())
+			if c.Args[0].Has(plan.HasAggregate) {
+				// The query still aggregates.
+				return plan.SQL(tString, "CASE WHEN false AND @0 IS NULL THEN NULL ELSE @1 END", c.Args[0], name)
+			}
+			return name
+		}},
+	}
+	for name, t := range Conversions {
+		family[name] = function{takes: takes(anything), shown: "%s",
+			build: func(c *call) *plan.Expr { return c.Cast(c.Args[0], t, false) }}
+	}
+	return family
+}
+
+// Conversions are the functions that are a CAST by another spelling.
+var Conversions = map[string]types.Type{
+	"boolean": tBoolean, "tinyint": tTinyInt, "smallint": types.Of(types.SmallInt), "int": tInt, "bigint": tBigInt,
+	"float": types.Of(types.Float), "double": tDouble, "decimal": types.DecimalOf(10, 0),
+	"string": tString, "binary": tBinary, "date": tDate, "timestamp": tTimestamp,
 }

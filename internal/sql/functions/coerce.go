@@ -8,9 +8,9 @@ import (
 	"github.com/inari/inari/internal/sql/types"
 )
 
-// Wider returns the type in which values of a and b meet, by Spark's ANSI rules.
+// ansiWider returns the type in which values of a and b meet, by Spark's ANSI rules.
 // Some contexts let a string take the other side's type, and some do not.
-func Wider(a, b types.Type, promoteStrings bool) (types.Type, bool) {
+func ansiWider(a, b types.Type, promoteStrings bool) (types.Type, bool) {
 	switch {
 	case b.Kind == types.Null || a.Equal(b):
 		return a, true
@@ -29,13 +29,13 @@ func Wider(a, b types.Type, promoteStrings bool) (types.Type, bool) {
 	case a.IsInterval():
 		return types.IntervalOf(min(a.From, b.From), max(a.To, b.To)), true
 	}
-	return widerNested(a, b, func(a, b types.Type) (types.Type, bool) { return Wider(a, b, promoteStrings) })
+	return widerNested(a, b, func(a, b types.Type) (types.Type, bool) { return ansiWider(a, b, promoteStrings) })
 }
 
 // tightest is the rule of most functions of arrays and maps. It is the same with ANSI mode on and off,
 // and makes no new type of decimal.
 func tightest(a, b types.Type) (types.Type, bool) {
-	t, ok := Wider(a, b, false)
+	t, ok := ansiWider(a, b, false)
 	switch {
 	case !ok || a.Kind == types.Null || b.Kind == types.Null:
 	case t.IsNested():
@@ -137,7 +137,7 @@ func (b *Builder) operands(operator string, l, r *plan.Expr) (_, _ *plan.Expr) {
 	if isExactPair(l.Type, r.Type) {
 		l, r = b.decimalOperand(l), b.decimalOperand(r)
 	}
-	t, ok := Wider(l.Type, r.Type, true)
+	t, ok := ansiWider(l.Type, r.Type, true)
 	if ok && t.IsNested() {
 		_, ok = tightest(l.Type, r.Type)
 	}

@@ -47,14 +47,6 @@ func (b *Builder) Sortable(e *plan.Expr) *plan.Expr {
 	return e
 }
 
-func tuple(values ...*plan.Expr) *plan.Expr {
-	names := make([]string, len(values))
-	for i := range names {
-		names[i] = "f" + strconv.Itoa(i)
-	}
-	return structOf(names, values)
-}
-
 // mostGuarded keeps the nesting of InOrder well within DuckDB's limit.
 const mostGuarded = 32
 

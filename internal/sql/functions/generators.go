@@ -1,7 +1,6 @@
 package functions
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/inari/inari/internal/sql/plan"
@@ -63,25 +62,6 @@ func withPositions(c *call) Rows {
 		}
 		return structOf([]string{"pos", "col"}, []*plan.Expr{index, element})
 	}), true}
-}
-
-// eachWithIndex is each for a function that also takes the element's place, from 0.
-func (b *Builder) eachWithIndex(array *plan.Expr, f func(element, index *plan.Expr) *plan.Expr) *plan.Expr {
-	l := b.indexedLambda(array, f)
-	return plan.SQL(types.ArrayOf(l.Type), "list_transform(@0, @1)", array, l)
-}
-
-func (b *Builder) indexedLambda(array *plan.Expr, f func(element, index *plan.Expr) *plan.Expr) *plan.Expr {
-	return b.lambda(func(v ...*plan.Expr) *plan.Expr { return f(v[0], plan.SQL(tInt, "@0 - 1", v[1])) }, *array.Type.Elem, tBigInt)
-}
-
-// numbered makes a struct of n fields, each named for its place.
-func numbered(prefix string, n int, value func(i int) *plan.Expr) *plan.Expr {
-	names, values := make([]string, n), make([]*plan.Expr, n)
-	for i := range n {
-		names[i], values[i] = prefix+strconv.Itoa(i), value(i)
-	}
-	return structOf(names, values)
 }
 
 // stack deals its values into rows, and pads the last with NULLs.

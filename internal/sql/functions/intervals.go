@@ -13,8 +13,6 @@ import (
 var (
 	errIntervalOverflow = sqlerr.Class{Name: "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION", State: "22015"}
 	errClockOnDate      = sqlerr.Class{Name: "INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION", State: "22006"}
-
-	tCalendar = types.Of(types.Calendar)
 )
 
 func intervalFunctions() entriesByName {

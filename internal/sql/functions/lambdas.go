@@ -78,7 +78,7 @@ func reduce(c *call) *plan.Expr {
 	first := tuple(start, noElement)
 	step := c.lambda(func(v ...*plan.Expr) *plan.Expr {
 		total := c.body(2, 2, FieldAt(v[0], 0), FieldAt(v[1], 1))
-		if t, ok := Wider(start.Type, total.Type, false); !ok || !t.Equal(start.Type) {
+		if t, ok := ansiWider(start.Type, total.Type, false); !ok || !t.Equal(start.Type) {
 			Fail(Mismatch("UNEXPECTED_INPUT_TYPE"), "The lambda given to %s must return %s, but returns %s.", sqlerr.Quote(c.Name), start.Type.SQL(), total.Type.SQL())
 		}
 		return tuple(c.cast(total, start.Type), noElement)
@@ -133,8 +133,8 @@ func zipMaps(c *call) *plan.Expr {
 	}
 	l, r := c.cast(c.Args[0], types.MapOf(key, *c.Args[0].Type.Elem)), c.cast(c.Args[1], types.MapOf(key, *c.Args[1].Type.Elem))
 	triple := tuple(plan.NullOf(key), plan.NullOf(*l.Type.Elem), plan.NullOf(*r.Type.Elem)).Type
-	triples := (&call{Call: Call{Args: []*plan.Expr{l, r}}}).strict(types.ArrayOf(triple),
-		"list_transform("+withoutRepeats("map_keys(@0) || map_keys(@1)")+", lambda k: row(k, map_extract_value(@0, k), map_extract_value(@1, k)))")
+	triples := strictSQL(types.ArrayOf(triple),
+		"list_transform("+withoutRepeats("map_keys(@0) || map_keys(@1)")+", lambda k: row(k, map_extract_value(@0, k), map_extract_value(@1, k)))", l, r)
 	return mapOfEntries(c.each(triples, func(t *plan.Expr) *plan.Expr {
 		return tuple(FieldAt(t, 0), c.body(2, 3, FieldAt(t, 0), FieldAt(t, 1), FieldAt(t, 2)))
 	}))

@@ -73,9 +73,9 @@ func castableInLegacy(from, to types.Type) bool {
 		from.Kind == types.Boolean && to.Kind == types.Timestamp || from.IsIntegral() && to.Kind == types.Binary
 }
 
-// Wider is the function of that name, under the session's rules.
+// Wider returns the type in which values of x and y meet, by the rules of the session's mode.
 func (b *Builder) Wider(x, y types.Type, promoteStrings bool) (types.Type, bool) {
-	t, ok := Wider(x, y, promoteStrings)
+	t, ok := ansiWider(x, y, promoteStrings)
 	if ok && b.Legacy {
 		t = legacyType(x, y, t)
 		ok = t.Kind != types.String || !isBooleanOrBinary(x) && !isBooleanOrBinary(y)

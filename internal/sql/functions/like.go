@@ -5,14 +5,11 @@ import (
 
 	"github.com/inari/inari/internal/sql/plan"
 	"github.com/inari/inari/internal/sql/sqlerr"
-	"github.com/inari/inari/internal/sql/types"
 )
 
 var (
 	errEscapeMiddle = sqlerr.Class{Name: "INVALID_FORMAT.ESC_IN_THE_MIDDLE", State: "42601"}
 	errEscapeEnd    = sqlerr.Class{Name: "INVALID_FORMAT.ESC_AT_THE_END", State: "42601"}
-
-	tTexts = types.ArrayOf(tString)
 )
 
 // Like applies LIKE, ILIKE or RLIKE.

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/inari/inari/internal/sql/datetime"
+	"github.com/inari/inari/internal/sql/native"
 	"github.com/inari/inari/internal/sql/plan"
 	"github.com/inari/inari/internal/sql/sqlerr"
 	"github.com/inari/inari/internal/sql/syntax"
@@ -72,10 +73,7 @@ func numberOf(text string, t types.Type) *plan.Expr {
 	case t.Kind == types.Double:
 		return plan.ConstantOf(t, text)
 	case t.Kind == types.Decimal:
-		exact, _ := new(big.Rat).SetString(text)
-		rounded := exact.FloatString(t.Scale)
-		whole, _, _ := strings.Cut(rounded, ".")
-		if len(strings.TrimLeft(whole, "-0")) <= t.Precision-t.Scale {
+		if rounded, fits := native.FittedDecimal(text, t); fits {
 			return plan.ConstantOf(t, rounded)
 		}
 	}
@@ -122,8 +120,6 @@ func (b *Builder) datetimeOf(wall time.Time, zone *time.Location, t types.Type) 
 	}
 	return plan.Integer(t, wall.UnixMicro())
 }
-
-func (b *Builder) now() *plan.Expr { return plan.Integer(tTimestamp, b.Now.UnixMicro()) }
 
 // foldIntegers returns nil unless both are integer constants and the result fits.
 func foldIntegers(operator string, l, r *plan.Expr) *plan.Expr {

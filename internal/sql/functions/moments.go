@@ -64,8 +64,8 @@ func (c *call) wallOfFields() *plan.Expr {
 	} else {
 		invalid = "if(@5 > 60 AND @5 < 61, " + c.failing(errFraction, "The 60th second can have no fraction.") + ", " + invalid + ")"
 	}
-	return (&call{Call: Call{Args: c.Args[:6]}}).strict(tWall, `coalesce(CASE WHEN @3 BETWEEN 0 AND 23 AND @4 BETWEEN 0 AND 59 AND @5 BETWEEN 0 AND 60
-		THEN make_timestamp(epoch_us(`+dateOfFields+") + (@3 * 60 + @4) * 60000000::BIGINT + CAST(@5 * 1000000 AS BIGINT)) END, "+invalid+")")
+	return strictSQL(tWall, `coalesce(CASE WHEN @3 BETWEEN 0 AND 23 AND @4 BETWEEN 0 AND 59 AND @5 BETWEEN 0 AND 60
+		THEN make_timestamp(epoch_us(`+dateOfFields+") + (@3 * 60 + @4) * 60000000::BIGINT + CAST(@5 * 1000000 AS BIGINT)) END, "+invalid+")", c.Args[:6]...)
 }
 
 // literalZone returns nil unless zone is a constant that names a zone.

@@ -68,10 +68,26 @@ func structOf(names []string, values []*plan.Expr) *plan.Expr {
 	if left := maxTypeParts; !fits(t, &left) {
 		Fail(sqlerr.LimitExceeded, "A struct's type has more than %d parts.", maxTypeParts)
 	}
-	return plan.SQL(t, rowTemplate, values...)
+	return Row(t, values)
 }
 
 const rowTemplate = "row(@*)"
+
+// Row returns the struct of type t that has these values, which are of its fields' types.
+func Row(t types.Type, values []*plan.Expr) *plan.Expr { return plan.SQL(t, rowTemplate, values...) }
+
+// numbered makes a struct of n fields, each named for its place.
+func numbered(prefix string, n int, value func(i int) *plan.Expr) *plan.Expr {
+	names, values := make([]string, n), make([]*plan.Expr, n)
+	for i := range n {
+		names[i], values[i] = prefix+strconv.Itoa(i), value(i)
+	}
+	return structOf(names, values)
+}
+
+func tuple(values ...*plan.Expr) *plan.Expr {
+	return numbered("f", len(values), func(i int) *plan.Expr { return values[i] })
+}
 
 // remade returns what build makes of a struct's fields, or NULL for a NULL struct.
 func (b *Builder) remade(e *plan.Expr, build func(fields []*plan.Expr) *plan.Expr) *plan.Expr {

@@ -1,6 +1,8 @@
 package functions
 
 import (
+	"slices"
+
 	"github.com/inari/inari/internal/sql/plan"
 	"github.com/inari/inari/internal/sql/types"
 )
@@ -47,14 +49,7 @@ func nullAs(t types.Type) param {
 }
 
 func kinds(wanted ...types.Kind) func(types.Type) bool {
-	return func(t types.Type) bool {
-		for _, k := range wanted {
-			if t.Kind == k {
-				return true
-			}
-		}
-		return false
-	}
+	return func(t types.Type) bool { return slices.Contains(wanted, t.Kind) }
 }
 
 var (

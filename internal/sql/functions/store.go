@@ -94,9 +94,6 @@ func (b *Builder) storeNested(e *plan.Expr, to source.Column, pairing Pairing, p
 	})
 }
 
-// Row returns the struct of type t that has these values, which are of its fields' types.
-func Row(t types.Type, values []*plan.Expr) *plan.Expr { return plan.SQL(t, "row(@*)", values...) }
-
 // pairFields returns, for each of to, its position in from.
 func pairFields(from, to []types.Field, pairing Pairing, path []string) []int {
 	named, placed := make([]int, len(to)), make([]int, len(to))

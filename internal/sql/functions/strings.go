@@ -33,8 +33,8 @@ func inCase(name string) func(*call) *plan.Expr {
 
 func stringFunctions() entriesByName {
 	one, two := takes(text), takes(characters, characters)
-	find := strictly(tInt, `CASE WHEN @2 < 1 THEN 0 WHEN @0 = '' THEN 1
-		ELSE coalesce(nullif(strpos(substr(@1, @2), @0), 0) + @2 - 1, 0) END`)
+	const find = `CASE WHEN @2 < 1 THEN 0 WHEN @0 = '' THEN 1
+		ELSE coalesce(nullif(strpos(substr(@1, @2), @0), 0) + @2 - 1, 0) END`
 	return entriesByName{
 		"length len char_length character_length": {takes: takes(textOrBlob), build: func(c *call) *plan.Expr {
 			if c.Args[0].Type.Kind == types.Binary {
@@ -83,7 +83,7 @@ func stringFunctions() entriesByName {
 		"instr": {takes: takes(text, text), gives: tInt, sql: "strpos(@0, @1)"},
 		"locate position": {takes: takes(text, text, integer.or(intOf(1))), build: func(c *call) *plan.Expr {
 			return c.let(func(v ...*plan.Expr) *plan.Expr {
-				return plan.SQL(tInt, "if(@0 IS NULL, 0, @1)", v[2], find(&call{Builder: c.Builder, Call: Call{Args: v}}))
+				return plan.SQL(tInt, "if(@0 IS NULL, 0, @1)", v[2], strictSQL(tInt, find, v...))
 			}, c.Args...)
 		}},
 		"contains":   {takes: two, gives: tBoolean, sql: "contains(@0, @1)"},
@@ -140,15 +140,14 @@ func concatWith(c *call) *plan.Expr {
 	if len(c.Args) > 1 && !slices.ContainsFunc(c.Args, func(e *plan.Expr) bool { return e.Type.Kind == types.Array }) {
 		return c.sql(tString, "concat_ws(@*)")
 	}
-	texts := types.ArrayOf(tString)
-	lists := []*plan.Expr{plan.SQL(texts, "[]")}
+	lists := []*plan.Expr{plan.SQL(tTexts, "[]")}
 	for i, e := range c.Args[1:] {
 		if e.Type.Kind != types.Array {
 			e = c.call("array", e)
 		}
-		lists = append(lists, c.fit(of(texts), e, "`concat_ws`", i+1))
+		lists = append(lists, c.fit(of(tTexts), e, "`concat_ws`", i+1))
 	}
-	return joined(plan.SQL(texts, "list_concat(@*)", lists...), c.Args[0])
+	return joined(plan.SQL(tTexts, "list_concat(@*)", lists...), c.Args[0])
 }
 
 func substring(c *call) *plan.Expr {

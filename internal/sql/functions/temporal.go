@@ -46,7 +46,7 @@ func (b *Builder) plus(start, by *plan.Expr) *plan.Expr {
 	case step.Kind == types.Calendar:
 		return b.plusCalendar(start, by)
 	case from.IsInterval() && (step.Kind == from.Kind || step.Kind == types.Null):
-		t, _ := Wider(from, step, false)
+		t, _ := ansiWider(from, step, false)
 		return plan.SQL(t, "@0 + @1", start, by)
 	case from.IsDatetime() && step.Kind == types.Null:
 		return b.plus(start, b.cast(by, tMicros))
@@ -100,7 +100,7 @@ func (b *Builder) minus(l, r *plan.Expr) *plan.Expr {
 		}
 		return b.plus(l, b.Unary("-", r))
 	}
-	t, ok := Wider(l.Type, r.Type, true)
+	t, ok := ansiWider(l.Type, r.Type, true)
 	switch {
 	case ok && t.IsInterval():
 		return plan.NullOf(t)

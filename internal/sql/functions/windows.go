@@ -77,7 +77,7 @@ func (b *Builder) rangeOffset(w *Window, key, offset *plan.Expr) *plan.Expr {
 		if o.Kind == types.YearMonth {
 			step = "to_months(@0)"
 		}
-		key, offset = b.cast(key, tWall), plan.SQL(types.Of(types.Calendar), step, offset)
+		key, offset = b.cast(key, tWall), plan.SQL(tCalendar, step, offset)
 	default:
 		Refuse("A RANGE frame over %s with an offset of %s, in the time zone %s,", k.SQL(), o.SQL(), b.Zone)
 	}

@@ -149,9 +149,9 @@ func (r *jsonReader) scalar(j json, t types.Type) (_ string, ok bool) {
 		f, _ := strconv.ParseFloat(string(j), t.Bits())
 		return strconv.FormatFloat(f, 'g', -1, 64), j.isNumber() || slices.Contains(jsonWords[3:], string(j))
 	case t.Kind == types.Decimal && j.isString():
-		return fittedDecimal(strings.ReplaceAll(j.text(), ",", ""), t)
+		return FittedDecimal(strings.ReplaceAll(j.text(), ",", ""), t)
 	case t.Kind == types.Decimal:
-		return fittedDecimal(string(j), t)
+		return FittedDecimal(string(j), t)
 	case t.Kind == types.Timestamp && j.isInteger():
 		seconds, err := strconv.ParseInt(string(j), 10, 44)
 		if err != nil {
@@ -168,7 +168,8 @@ func (r *jsonReader) scalar(j json, t types.Type) (_ string, ok bool) {
 	return strconv.FormatInt(moment.Int, 10), !moment.Null
 }
 
-func fittedDecimal(s string, t types.Type) (string, bool) {
+// FittedDecimal rounds the number in s to the scale of t, and reports whether it then fits.
+func FittedDecimal(s string, t types.Type) (string, bool) {
 	if !decimalForm.MatchString(s) {
 		return "", false
 	}
