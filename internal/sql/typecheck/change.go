@@ -10,15 +10,9 @@ import (
 	"github.com/inari/inari/internal/sql/source"
 	"github.com/inari/inari/internal/sql/sqlerr"
 	"github.com/inari/inari/internal/sql/syntax"
-	"github.com/inari/inari/internal/sql/types"
 )
 
-var (
-	errRandomCondition = sqlerr.Class{Name: "INVALID_NON_DETERMINISTIC_EXPRESSIONS", State: "42K0E"}
-
-	tInt    = types.Of(types.Int)
-	tBigInt = types.Of(types.BigInt)
-)
+var errRandomCondition = sqlerr.Class{Name: "INVALID_NON_DETERMINISTIC_EXPRESSIONS", State: "42K0E"}
 
 // Change plans an UPDATE, DELETE or MERGE as two queries. Search finds the files that hold
 // a row to change, and Rewrite gives the rows that take those files' place.
@@ -187,12 +181,3 @@ func (c *changer) choose(conditions, results []*plan.Expr) *plan.Expr {
 	}
 	return c.Case(conditions, results)
 }
-
-func (c *checker) both(optional, other *plan.Expr) *plan.Expr {
-	if optional == nil {
-		return other
-	}
-	return c.Logical("AND", optional, other)
-}
-
-func number(n int) *plan.Expr { return plan.Integer(tInt, int64(n)) }

@@ -293,7 +293,7 @@ func (c *checker) window(w *syntax.Window, s *scope) *functions.Window {
 	}
 	var order []plan.SortKey
 	for _, k := range w.OrderBy {
-		order = append(order, plan.SortKey{Expr: c.Sortable(part(k.Expr)), Descending: k.Descending, NullsFirst: k.NullsFirst})
+		order = append(order, sortKey(c.Sortable(part(k.Expr)), k))
 	}
 	var offsets [2]*plan.Expr
 	if w.Frame != nil {

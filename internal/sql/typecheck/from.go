@@ -179,7 +179,7 @@ func (c *checker) rangeTable(call *syntax.Call) (plan.Relation, []field) {
 	}
 	bounds := [most]int64{0, 0, 1}
 	for i, arg := range call.Args {
-		n, ok := c.Cast(c.whole(arg, &scope{}), types.Of(types.BigInt), false).Int()
+		n, ok := c.Cast(c.whole(arg, &scope{}), tBigInt, false).Int()
 		if !ok {
 			refuse("Anything but plain arithmetic on integer literals in `range`")
 		}
@@ -191,7 +191,7 @@ func (c *checker) rangeTable(call *syntax.Call) (plan.Relation, []field) {
 	if bounds[2] == 0 {
 		fail(errRangeStep, "The step of `range` cannot be 0.")
 	}
-	id := c.column("id", types.Of(types.BigInt))
+	id := c.column("id", tBigInt)
 	return &plan.Range{Start: bounds[0], End: bounds[1], Step: bounds[2], Column: id}, result{columns: []*plan.Column{id}}.fields()
 }
 

@@ -166,7 +166,7 @@ func (c *checker) aggregate(g *grouping, out *plan.Select, having *plan.Expr, ge
 	for i := range out.OrderBy {
 		out.OrderBy[i].Expr = a.rewrite(out.OrderBy[i].Expr)
 	}
-	rows := plan.AggregateSQL(types.Of(types.BigInt), "count()")
+	rows := plan.AggregateSQL(tBigInt, "count()")
 	if len(groups.Items) == 0 {
 		a.rewrite(rows) // a Select needs an item
 	}

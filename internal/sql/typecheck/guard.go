@@ -1,7 +1,6 @@
 package typecheck
 
 import (
-	"errors"
 	"slices"
 	"time"
 
@@ -182,22 +181,5 @@ func (c *changer) checkUpdatable(i int) {
 			fail(sqlerr.Denied, "You cannot update the column %s, which the column mask %s hides or depends on.",
 				sqlerr.Quote(c.table.Columns[i].Name), sqlerr.Quote(r.Name))
 		}
-	}
-}
-
-// attempt returns the fault that stops step, if any.
-func attempt(step func()) *sqlerr.Error {
-	err := func() (err error) {
-		defer functions.Catch(&err)
-		step()
-		return nil
-	}()
-	fault, _ := errors.AsType[*sqlerr.Error](err)
-	return fault
-}
-
-func failWith(err error) {
-	if fault, ok := errors.AsType[*sqlerr.Error](err); ok {
-		fail(fault.Class, "%s", fault.Message)
 	}
 }

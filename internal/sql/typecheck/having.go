@@ -3,7 +3,6 @@ package typecheck
 import (
 	"strings"
 
-	"github.com/inari/inari/internal/sql/functions"
 	"github.com/inari/inari/internal/sql/plan"
 	"github.com/inari/inari/internal/sql/syntax"
 )
@@ -41,9 +40,7 @@ func (c *checker) asGroupKey(e syntax.Expr, s *scope) *plan.Expr {
 	input := *s
 	input.preferred, input.overInput = nil, nil
 	var value *plan.Expr
-	var err error
-	func() {
-		defer functions.Catch(&err)
+	_ = attempt(func() { // what makes no sense over the input is no key
 		plain := true
 		syntax.Inspect(e, func(node any) bool {
 			c.terms++
@@ -54,7 +51,7 @@ func (c *checker) asGroupKey(e syntax.Expr, s *scope) *plan.Expr {
 		if plain {
 			value = c.expr(e, &input)
 		}
-	}()
+	})
 	c.checkSize(c.terms)
 	if value == nil || value.IsConstant() {
 		return nil

@@ -9,9 +9,7 @@ import (
 	"github.com/inari/inari/internal/sql/types"
 )
 
-var (
-	errHiddenParameter = sqlerr.Class{Name: "AMBIGUOUS_COLUMN_OR_PARAMETER", State: "42702"}
-)
+var errHiddenParameter = sqlerr.Class{Name: "AMBIGUOUS_COLUMN_OR_PARAMETER", State: "42702"}
 
 func (c *checker) parameter(name string) *plan.Expr {
 	p, ok := c.Params[strings.ToLower(name)]

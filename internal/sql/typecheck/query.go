@@ -116,7 +116,7 @@ func (c *checker) rowCount(written syntax.Expr, clause string) *int64 {
 	n, constant := e.Int()
 	switch {
 	case e.Parameter != "":
-		c.Want(e.Parameter, types.Of(types.Int))
+		c.Want(e.Parameter, tInt)
 	case e.Type.Kind != types.Int:
 		fail(invalid("DATA_TYPE"), "%s must be an INT, but is %s.", clause, e.Type.SQL())
 	case e.Kind == plan.Null:

@@ -1,17 +1,15 @@
 package typecheck
 
 import (
+	"strings"
+
 	"github.com/inari/inari/internal/sql/functions"
 	"github.com/inari/inari/internal/sql/plan"
 	"github.com/inari/inari/internal/sql/sqlerr"
 	"github.com/inari/inari/internal/sql/syntax"
-	"github.com/inari/inari/internal/sql/types"
 )
 
-var (
-	errScalarColumns = sqlerr.Class{Name: "INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN", State: "42823"}
-	tBoolean         = types.Of(types.Boolean)
-)
+var errScalarColumns = sqlerr.Class{Name: "INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN", State: "42823"}
 
 // subquery checks q inside s, and lets finish change the result.
 func (c *checker) subquery(q *syntax.Query, s *scope, finish func(result) result) *plan.Expr {
@@ -74,12 +72,9 @@ func (c *checker) inSubquery(e *syntax.In, s *scope) *plan.Expr {
 }
 
 func outerNames(subquery *plan.Expr) string {
-	names := ""
+	names := make([]string, len(subquery.Outer))
 	for i, column := range subquery.Outer {
-		if i > 0 {
-			names += ", "
-		}
-		names += column.Name
+		names[i] = column.Name
 	}
-	return names
+	return strings.Join(names, ", ")
 }

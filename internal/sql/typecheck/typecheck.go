@@ -3,6 +3,8 @@
 package typecheck
 
 import (
+	"errors"
+
 	"github.com/inari/inari/internal/sql/bind"
 	"github.com/inari/inari/internal/sql/functions"
 	"github.com/inari/inari/internal/sql/plan"
@@ -18,9 +20,32 @@ const (
 	maxColumns = 1_000_000
 )
 
+var (
+	tBoolean = types.Of(types.Boolean)
+	tInt     = types.Of(types.Int)
+	tBigInt  = types.Of(types.BigInt)
+)
+
 func fail(class sqlerr.Class, format string, args ...any) { functions.Fail(class, format, args...) }
 
 func refuse(format string, args ...any) { functions.Refuse(format, args...) }
+
+func failWith(err error) {
+	if fault, ok := errors.AsType[*sqlerr.Error](err); ok {
+		fail(fault.Class, "%s", fault.Message)
+	}
+}
+
+// attempt returns the fault that stops step, if any.
+func attempt(step func()) *sqlerr.Error {
+	err := func() (err error) {
+		defer functions.Catch(&err)
+		step()
+		return nil
+	}()
+	fault, _ := errors.AsType[*sqlerr.Error](err)
+	return fault
+}
 
 // Query returns the plan of b, or a *sqlerr.Error.
 func Query(b *bind.Bound, env plan.Env) (_ *plan.Query, err error) {
@@ -155,3 +180,12 @@ func (c *checker) project(r result, change func(i int, e *plan.Expr) *plan.Expr)
 }
 
 func unchanged(_ int, e *plan.Expr) *plan.Expr { return e }
+
+func (c *checker) both(optional, other *plan.Expr) *plan.Expr {
+	if optional == nil {
+		return other
+	}
+	return c.Logical("AND", optional, other)
+}
+
+func number(n int) *plan.Expr { return plan.Integer(tInt, int64(n)) }
