@@ -13,7 +13,7 @@ func TestZones(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"", "Local", "Mars/Base", "+19:00", "+01:60", "../etc/passwd", "asia/tokyo"} {
-		if _, err := ParseZone(name); !InvalidZone.Has(err) {
+		if _, err := ParseZone(name); !errZone.Has(err) {
 			t.Errorf("%q: %v", name, err)
 		}
 	}

@@ -12,22 +12,18 @@ const (
 	Blank = `[\x00-\x20\x7f]*`
 	// DateForm captures the year, month and day.
 	DateForm = `(?s)^` + Blank + `([+-]?\d{4,7})(?:-(\d\d?)(?:-(\d\d?)(?:[ T].*)?)?)?` + Blank + `$`
-	// TimestampForm captures the year, month, day, hour, minute, second, fraction and zone.
-	TimestampForm = `^` + Blank + `([+-]?\d{4,6})(?:-(\d\d?)(?:-(\d\d?)(?:[ T](\d\d?)(?::(\d\d?)` +
-		`(?::(\d\d?)(?:\.(\d*))? *([A-Za-z+-][^\x00-\x20]*)?)?)?)?)?)?` + Blank + `$`
 	// TimeOnlyForm matches a time of day, which Spark puts on today's date.
 	TimeOnlyForm = `^` + Blank + `(?:T\d|\d\d?:\d)`
 )
-
-// MicrosPerDay is the length of a day with no change of offset.
-const MicrosPerDay = 24 * 60 * 60 * 1_000_000
 
 // maxYear keeps timestamps within 64 bits of microseconds, and dates within DuckDB's range.
 const maxYear = 290_000
 
 var (
-	dateForm      = regexp.MustCompile(DateForm)
-	timestampForm = regexp.MustCompile(TimestampForm)
+	dateForm = regexp.MustCompile(DateForm)
+	// timestampForm captures the year, month, day, hour, minute, second, fraction and zone.
+	timestampForm = regexp.MustCompile(`^` + Blank + `([+-]?\d{4,6})(?:-(\d\d?)(?:-(\d\d?)(?:[ T](\d\d?)(?::(\d\d?)` +
+		`(?::(\d\d?)(?:\.(\d*))? *([A-Za-z+-][^\x00-\x20]*)?)?)?)?)?)?` + Blank + `$`)
 )
 
 // ParseDate returns the days from 1970 to the date in s.

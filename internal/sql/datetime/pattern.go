@@ -1,6 +1,7 @@
 package datetime
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/inari/inari/internal/sql/sqlerr"
@@ -96,10 +97,5 @@ func checkLetters(letters, pattern string, reading bool) error {
 }
 
 func (p Pattern) has(letter byte) bool {
-	for _, token := range p {
-		if !token.Literal && token.Text[0] == letter {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p, func(token Token) bool { return !token.Literal && token.Text[0] == letter })
 }

@@ -1,4 +1,4 @@
-// Package datetime reads time zones, dates and timestamps by Spark's rules.
+// Package datetime reads time zones, and reads and writes dates and timestamps, by Spark's rules.
 package datetime
 
 import (
@@ -13,8 +13,7 @@ import (
 )
 
 var (
-	// InvalidZone is the class of ParseZone's errors.
-	InvalidZone = sqlerr.Class{Name: "INVALID_TIMEZONE", State: "22009"}
+	errZone = sqlerr.Class{Name: "INVALID_TIMEZONE", State: "22009"}
 
 	offsetForm = regexp.MustCompile(`^(?:UTC|GMT|UT)?([+-])(?:(\d\d?)(?::(\d\d?)(?::(\d\d))?)?|(\d\d)(\d\d)(\d\d)?)$`)
 	regionForm = regexp.MustCompile(`^[A-Z][A-Za-z0-9_+-]*(/[A-Za-z0-9_+-]+)*$`)
@@ -53,7 +52,7 @@ func ParseZone(name string) (*time.Location, error) {
 			return zone, nil
 		}
 	}
-	return nil, InvalidZone.New("The time zone %q is invalid. Use a region such as 'America/Los_Angeles' or an offset such as '+08:00'.", name)
+	return nil, errZone.New("The time zone %q is invalid. Use a region such as 'America/Los_Angeles' or an offset such as '+08:00'.", name)
 }
 
 // FixedOffset returns the offset from UTC of a zone from ParseZone that never changes it.

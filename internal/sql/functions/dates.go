@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inari/inari/internal/sql/datetime"
 	"github.com/inari/inari/internal/sql/plan"
 	"github.com/inari/inari/internal/sql/sqlerr"
 	"github.com/inari/inari/internal/sql/types"
@@ -209,7 +208,7 @@ func (c *call) unitLength() (types.Type, *plan.Expr) {
 func addUnits(c *call) *plan.Expr {
 	t, length := c.unitLength()
 	by := plan.SQL(t, "@0 * @1", c.Args[1], length)
-	if n, _ := length.Int(); t.Kind == types.DayTime && n < datetime.MicrosPerDay {
+	if n, _ := length.Int(); t.Kind == types.DayTime && n < types.Day.Size() {
 		return later(c.Args[2], by)
 	}
 	return c.plus(c.Args[2], by)
