@@ -7,7 +7,6 @@ import (
 	"hash"
 	"maps"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/inari/inari/internal/policy"
@@ -134,11 +133,7 @@ func (p printing) keep(database, name string, columns []string, query string, se
 func viewSettings(zone *time.Location, legacy bool) map[string]string {
 	name := "UTC"
 	if zone != nil {
-		name = zone.String()
-	}
-	if strings.ContainsAny(name[:1], "+-") { // the name leaves seconds out
-		offset, _ := datetime.FixedOffset(zone)
-		name = name[:1] + time.Time{}.Add(offset.Abs()).Format(time.TimeOnly)
+		name = datetime.ZoneID(zone)
 	}
 	return printedSettings(map[string]string{setting.TimeZone: name, setting.ANSI: strconv.FormatBool(!legacy)})
 }

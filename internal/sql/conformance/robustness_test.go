@@ -131,3 +131,13 @@ func TestAMedianOverALargePartitionFitsInMemory(t *testing.T) {
 		t.Errorf("got %q, %v", got.Rows, err)
 	}
 }
+
+func TestFunctionsInGoSeeTheSecondsOfAnOffset(t *testing.T) {
+	got, err := start(t).Run(t.Context(), sqltest.Statement{Zone: "-01:00:30", SQL: `SELECT current_timezone(),
+		date_format(TIMESTAMP '2024-01-02 03:04:05', 'HH:mm:ss.S VV'), to_timestamp('2024-01-02 03:04:05', 'yyyy-MM-dd HH:mm:ss'),
+		from_json('{"t": "2024-01-02 03:04:05"}', 't TIMESTAMP').t`})
+	const want = "-01:00:30\t03:04:05.0 -01:00:30\t2024-01-02 03:04:05\t2024-01-02 03:04:05"
+	if err != nil || len(got.Rows) != 1 || got.Rows[0] != want {
+		t.Errorf("got %q, %v", got.Rows, err)
+	}
+}

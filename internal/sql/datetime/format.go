@@ -85,9 +85,9 @@ func field(t time.Time, letter byte, n int) string {
 		if t.Location().String() == "UTC" {
 			return name("Coordinated Universal Time", "UTC")
 		}
-		return t.Location().String()
+		return ZoneID(t.Location())
 	case 'V':
-		return t.Location().String()
+		return ZoneID(t.Location())
 	case 'O', 'X', 'x', 'Z':
 		return offsetText(offset, letter, n)
 	case '[', ']':

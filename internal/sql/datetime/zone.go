@@ -55,6 +55,15 @@ func ParseZone(name string) (*time.Location, error) {
 	return nil, errZone.New("The time zone %q is invalid. Use a region such as 'America/Los_Angeles' or an offset such as '+08:00'.", name)
 }
 
+// ZoneID returns a name that ParseZone reads back as zone. The zone's own name leaves out the
+// seconds of an offset, which Arrow's types and older Java clients cannot take.
+func ZoneID(zone *time.Location) string {
+	if offset, fixed := FixedOffset(zone); fixed && offset%time.Minute != 0 {
+		return fmt.Sprintf("%s:%02d", zone, offset.Abs()%time.Minute/time.Second)
+	}
+	return zone.String()
+}
+
 // FixedOffset returns the offset from UTC of a zone from ParseZone that never changes it.
 func FixedOffset(zone *time.Location) (offset time.Duration, fixed bool) {
 	name := zone.String()

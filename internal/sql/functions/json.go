@@ -42,7 +42,7 @@ func jsonFunctions() entriesByName {
 
 // jsonOptions reads the argument in a place, if there is one, as a literal map of options.
 func (c *call) jsonOptions(place int) *plan.Expr {
-	o := native.JSONOptions{Zone: c.Zone.String()}
+	o := native.JSONOptions{Zone: datetime.ZoneID(c.Zone)}
 	var keys, values []*plan.Expr
 	if place < len(c.Args) {
 		if c.Args[place].Text != mapTemplate {
@@ -60,7 +60,7 @@ func (c *call) jsonOptions(place int) *plan.Expr {
 		case key == "timestampntzformat":
 			o.WallFormat = value
 		case key == "timezone":
-			o.Zone = checked(datetime.ParseZone(value)).String()
+			o.Zone = datetime.ZoneID(checked(datetime.ParseZone(value)))
 		case key == "mode" && (choice == "failfast" || choice == "permissive"):
 			o.FailFast = choice == "failfast"
 		case key == "ignorenullfields" && (choice == "true" || choice == "false"):

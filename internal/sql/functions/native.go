@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/inari/inari/internal/sql/datetime"
 	"github.com/inari/inari/internal/sql/native"
 	"github.com/inari/inari/internal/sql/plan"
 	"github.com/inari/inari/internal/sql/sqlerr"
@@ -42,7 +43,7 @@ func (b *Builder) zoneArgument(t types.Type) *plan.Expr {
 	if t.Kind == types.TimestampNTZ {
 		return plan.String("")
 	}
-	return plan.String(b.Zone.String())
+	return plan.String(datetime.ZoneID(b.Zone))
 }
 
 // checked fails with err, which is nil or of type *sqlerr.Error.

@@ -3,6 +3,7 @@ package functions
 import (
 	"strings"
 
+	"github.com/inari/inari/internal/sql/datetime"
 	"github.com/inari/inari/internal/sql/plan"
 	"github.com/inari/inari/internal/sql/syntax"
 )
@@ -18,7 +19,7 @@ func sessionFunctions() entriesByName {
 		"current_user user session_user":  {build: constant(func(c *call) string { return c.User })},
 		"current_database current_schema": {build: constant(func(c *call) string { return c.Database }), shown: "current_schema()"},
 		"current_catalog":                 {build: constant(func(*call) string { return "spark_catalog" })},
-		"current_timezone":                {build: constant(func(c *call) string { return c.Zone.String() })},
+		"current_timezone":                {build: constant(func(c *call) string { return datetime.ZoneID(c.Zone) })},
 		"version":                         {build: constant(func(*call) string { return sparkVersion })},
 		"current_timestamp now":           {build: func(c *call) *plan.Expr { return c.now() }},
 		"current_date curdate":            {build: func(c *call) *plan.Expr { return c.cast(c.now(), tDate) }, shown: "current_date()"},
