@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -85,7 +84,8 @@ func (c *Checker) Script(ctx context.Context, file, script string) (findings []F
 	return findings, nil
 }
 
-var variable = regexp.MustCompile(`\$\{(?:\w+:)?([^${}\s]+)\}`)
+// mostVariables is how many of those without a value a finding names.
+const mostVariables = 10
 
 func (s *session) judge(ctx context.Context, sql string) (Verdict, []string, error) {
 	statement, err := s.parse(sql)
@@ -110,12 +110,11 @@ func (s *session) judge(ctx context.Context, sql string) (Verdict, []string, err
 		return Spark, []string{message}, nil
 	}
 	reasons := []string{"[" + fault.Class.Name + "] " + message}
-	for _, m := range variable.FindAllStringSubmatch(sql, 10) {
-		if _, set := s.settings.Get(m[1]); !set {
-			reasons = append(reasons, "The variable "+m[1]+" has no value; give it one with --conf.")
-		}
+	unset := s.settings.Unset(sql)
+	for _, key := range unset[:min(len(unset), mostVariables)] {
+		reasons = append(reasons, "The variable "+key+" has no value; give it one with --conf.")
 	}
-	return Faulty, slices.Compact(reasons), nil
+	return Faulty, reasons, nil
 }
 
 func (s *session) parse(sql string) (_ syntax.Statement, err error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,6 +66,15 @@ func TestVerdicts(t *testing.T) {
 				t.Errorf("%s\ngot line %d, %s\nwant %s", script[i][0], f.Line, got, script[i][1])
 			}
 		}
+	}
+}
+
+func TestTheVariablesNamedAreThoseThatSubstitutionMissed(t *testing.T) {
+	c, _ := New(nil, "", map[string]string{"outer": "${inner}"})
+	findings, err := c.Script(t.Context(), "a.sql", "SELECT '${other:kept}' + ${a} + ${outer} + ${a}")
+	want := []string{"The variable a has no value; give it one with --conf.", "The variable inner has no value; give it one with --conf."}
+	if err != nil || len(findings) != 1 || !slices.Equal(findings[0].Reasons[1:], want) {
+		t.Errorf("got %v, %v", findings, err)
 	}
 }
 

@@ -30,10 +30,18 @@ func (v *Values) Substitute(sql string) (string, error) {
 	return e.text.String(), err
 }
 
+// Unset returns the keys, in order and without repeats, for which Substitute finds no value.
+func (v *Values) Unset(sql string) []string {
+	e := expansion{values: v}
+	_ = e.expand(sql, nil) // Substitute reports the fault
+	return e.unset
+}
+
 type expansion struct {
 	values     *Values
 	text       strings.Builder
 	references int
+	unset      []string
 }
 
 // expand writes text, which is the value of the last of the keys within.
@@ -76,6 +84,8 @@ func (e *expansion) replace(written, prefix, key string, within []string) error 
 		return errVariable.New("The setting %s looks like a secret, so it is not substituted into statements. If it is none, give it another name.", key)
 	case slices.Contains(within, key):
 		return errVariable.New("The variable %s refers to itself.", key)
+	case !set && !slices.Contains(e.unset, key):
+		e.unset = append(e.unset, key)
 	}
 	return e.expand(value, append(within, key))
 }
