@@ -140,7 +140,7 @@ func SQL(t types.Type, template string, args ...*Expr) *Expr {
 
 // Marks returns the template text for the arguments from first up to end.
 func Marks(first, end int, separator string) string {
-	parts := make([]string, 0, end-first)
+	var parts []string
 	for i := first; i < end; i++ {
 		parts = append(parts, "@"+strconv.Itoa(i))
 	}

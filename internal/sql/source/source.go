@@ -58,8 +58,8 @@ type File struct {
 	Refusal *sqlerr.Error
 }
 
-// Alike groups the files that can be read together: those of one Layout, apart from any of it
-// that have Deletes. The groups are in the order of their first files.
+// Alike groups the files that can be read together: they have one Layout, and all or none
+// have Deletes. The groups are in the order of their first files.
 func (t *Table) Alike() (groups [][]File) {
 	type kind struct {
 		layout  *Layout
@@ -76,7 +76,8 @@ func (t *Table) Alike() (groups [][]File) {
 	return groups
 }
 
-// PathOf returns the path in a lake's file URL, and any other URL as it is. The warehouse's take LocalPath.
+// PathOf returns the path in a lake's file URL, and any other URL as it is.
+// For an Iceberg location, see LocalPath.
 func PathOf(location string) string {
 	if u, err := url.Parse(location); err == nil && u.Scheme == "file" {
 		return u.Path

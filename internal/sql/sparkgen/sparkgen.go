@@ -43,7 +43,6 @@ func Table(name string, t *source.Table) ([]View, error) {
 		_, values, _ := columns(t, &source.Layout{}, false)
 		selects = []string{"SELECT " + strings.Join(values, ", ") + " WHERE false"}
 	}
-
 	return append(views, View{name, create(name) + "AS " + strings.Join(selects, " UNION ALL ")}), nil
 }
 
