@@ -27,6 +27,8 @@ var (
 	tTimestamp = types.Of(types.Timestamp)
 	tMonths    = types.IntervalOf(types.Year, types.Month)
 	tMicros    = types.IntervalOf(types.Day, types.Second)
+	tCalendar  = types.Of(types.Calendar)
+	tTexts     = types.ArrayOf(tString)
 )
 
 // Builder makes the expressions of one query. Its methods report a fault through Fail.
@@ -118,6 +120,16 @@ func (b *Builder) each(array *plan.Expr, f func(element *plan.Expr) *plan.Expr) 
 	return plan.SQL(types.ArrayOf(l.Type), "list_transform(@0, @1)", array, l)
 }
 
+// eachWithIndex is each for a function that also takes the element's place, from 0.
+func (b *Builder) eachWithIndex(array *plan.Expr, f func(element, index *plan.Expr) *plan.Expr) *plan.Expr {
+	l := b.indexedLambda(array, f)
+	return plan.SQL(types.ArrayOf(l.Type), "list_transform(@0, @1)", array, l)
+}
+
+func (b *Builder) indexedLambda(array *plan.Expr, f func(element, index *plan.Expr) *plan.Expr) *plan.Expr {
+	return b.lambda(func(v ...*plan.Expr) *plan.Expr { return f(v[0], plan.SQL(tInt, "@0 - 1", v[1])) }, *array.Type.Elem, tBigInt)
+}
+
 // unlessNull is result, or NULL if any of guards is.
 func unlessNull(result *plan.Expr, guards ...*plan.Expr) *plan.Expr {
 	var present []*plan.Expr
@@ -137,16 +149,7 @@ func chain(t types.Type, operator string, operands []*plan.Expr) *plan.Expr {
 	if len(operands) == 1 {
 		return operands[0]
 	}
-	return plan.SQL(t, marks(0, len(operands), operator), operands...)
-}
-
-// marks returns the template text for the arguments from first up to end.
-func marks(first, end int, separator string) string {
-	parts := make([]string, 0, end-first)
-	for i := first; i < end; i++ {
-		parts = append(parts, "@"+strconv.Itoa(i))
-	}
-	return strings.Join(parts, separator)
+	return plan.SQL(t, plan.Marks(0, len(operands), operator), operands...)
 }
 
 func typesOf(exprs []*plan.Expr) []types.Type {

@@ -47,14 +47,6 @@ func (b *Builder) Sortable(e *plan.Expr) *plan.Expr {
 	return e
 }
 
-func tuple(values ...*plan.Expr) *plan.Expr {
-	names := make([]string, len(values))
-	for i := range names {
-		names[i] = "f" + strconv.Itoa(i)
-	}
-	return structOf(names, values)
-}
-
 // mostGuarded keeps the nesting of InOrder well within DuckDB's limit.
 const mostGuarded = 32
 
@@ -116,7 +108,7 @@ func (b *Builder) In(e *plan.Expr, list []*plan.Expr) *plan.Expr {
 	for i, v := range all {
 		all[i] = b.Sortable(v)
 	}
-	return plan.SQL(tBoolean, "@0 IN ("+marks(1, len(all), ", ")+")", all...)
+	return plan.SQL(tBoolean, "@0 IN ("+plan.Marks(1, len(all), ", ")+")", all...)
 }
 
 // Case is a searched CASE. results has one more entry than conditions if there is an ELSE.
@@ -136,5 +128,5 @@ func (b *Builder) Case(conditions, results []*plan.Expr) *plan.Expr {
 
 // InSubquery is (values) IN (rows), where the types already agree.
 func InSubquery(values []*plan.Expr, rows *plan.Expr) *plan.Expr {
-	return plan.SQL(tBoolean, "("+marks(0, len(values), ", ")+") IN @"+strconv.Itoa(len(values)), append(values, rows)...)
+	return plan.SQL(tBoolean, "("+plan.Marks(0, len(values), ", ")+") IN @"+strconv.Itoa(len(values)), append(values, rows)...)
 }

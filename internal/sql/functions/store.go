@@ -48,13 +48,11 @@ func (b *Builder) Store(e *plan.Expr, to source.Column, pairing Pairing, parents
 		return b.storeNested(e, to, pairing, path)
 	case !assignable(from, to.Type):
 		Fail(Unfit("CANNOT_SAFELY_CAST"), "Cannot safely cast %s to %s, the type of %s. Write a CAST.", from.SQL(), to.Type.SQL(), sqlerr.Quote(path...))
-	case from.IsNumeric() && isExact(to.Type) && !holdsAll(to.Type, from):
+	case from.IsNumeric() && to.Type.IsExact() && !holdsAll(to.Type, from):
 		return b.storeNarrowed(e, to.Type, path)
 	}
 	return b.cast(e, to.Type)
 }
-
-func isExact(t types.Type) bool { return asDecimal(t).Kind == types.Decimal }
 
 func holdsAll(wide, narrow types.Type) bool { return widerNumber(wide, narrow).Equal(wide) }
 
@@ -95,9 +93,6 @@ func (b *Builder) storeNested(e *plan.Expr, to source.Column, pairing Pairing, p
 		return unlessNull(Row(to.Type, values), s)
 	})
 }
-
-// Row returns the struct of type t that has these values, which are of its fields' types.
-func Row(t types.Type, values []*plan.Expr) *plan.Expr { return plan.SQL(t, "row(@*)", values...) }
 
 // pairFields returns, for each of to, its position in from.
 func pairFields(from, to []types.Field, pairing Pairing, path []string) []int {

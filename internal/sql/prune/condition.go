@@ -69,11 +69,11 @@ func testOfTemplate(text string, args []*plan.Expr, not bool) test {
 			return compared(source.NotNull, args)
 		}
 		return compared(source.IsNull, args)
-	case "@0 IS NOT DISTINCT FROM @1", "@0 IN (" + marks(1, len(args), ", ") + ")":
+	case "@0 IS NOT DISTINCT FROM @1", "@0 IN (" + plan.Marks(1, len(args), ", ") + ")":
 		if !not {
 			return compared(source.In, args)
 		}
-	case marks(0, len(args), " AND "), marks(0, len(args), " OR "):
+	case plan.Marks(0, len(args), " AND "), plan.Marks(0, len(args), " OR "):
 		if len(args) < 2 { // a cast
 			break
 		}
@@ -87,14 +87,6 @@ func testOfTemplate(text string, args []*plan.Expr, not bool) test {
 		return or(operands...)
 	}
 	return test{}
-}
-
-func marks(first, end int, separator string) string {
-	var parts []string
-	for i := first; i < end; i++ {
-		parts = append(parts, "@"+strconv.Itoa(i))
-	}
-	return strings.Join(parts, separator)
 }
 
 // compared tests args[0], if it is a column, against the others, if they are constants.
@@ -120,16 +112,14 @@ func compared(op source.Op, args []*plan.Expr) test {
 
 // widens reports whether e is a cast between exact numbers that changes no value.
 func widens(e *plan.Expr) bool {
-	return e.Kind == plan.Template && e.Text == "@0" && isExact(e.Type) && isExact(e.Args[0].Type) && e.Type.Scale >= e.Args[0].Type.Scale
+	return e.Kind == plan.Template && e.Text == "@0" && e.Type.IsExact() && e.Args[0].Type.IsExact() && e.Type.Scale >= e.Args[0].Type.Scale
 }
-
-func isExact(t types.Type) bool { return t.IsIntegral() || t.Kind == types.Decimal }
 
 // valueOf returns a constant as a Filter holds values of type t, if it is exactly one of those.
 func valueOf(e *plan.Expr, t types.Type) (_ any, ok bool) {
 	switch {
 	case e.Kind != plan.Constant:
-	case isExact(t) && isExact(e.Type):
+	case t.IsExact() && e.Type.IsExact():
 		return exactValue(e.Text, t)
 	case e.Type.Kind != t.Kind:
 	case t.Kind == types.Boolean:
@@ -151,6 +141,6 @@ func exactValue(digits string, t types.Type) (_ any, ok bool) {
 	if t.Kind == types.Decimal {
 		return number.Num(), number.Num().CmpAbs(tenTo(t.Precision)) < 0
 	}
-	n, err := strconv.ParseInt(number.Num().String(), 10, 8<<(t.Kind-types.TinyInt))
+	n, err := strconv.ParseInt(number.Num().String(), 10, t.Bits())
 	return n, err == nil
 }

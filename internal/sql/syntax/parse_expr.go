@@ -27,6 +27,13 @@ func (p *parser) expr() Expr {
 	return p.run("OR", p.conjunction)
 }
 
+// loneExpr reads an expression that is part of no query.
+func (p *parser) loneExpr() Expr {
+	e := p.expr()
+	p.checkSize(&Query{Body: &Select{Items: []Expr{e}}})
+	return e
+}
+
 func (p *parser) conjunction() Expr { return p.run("AND", p.negation) }
 
 func (p *parser) run(op string, operand func() Expr) Expr {
@@ -246,7 +253,7 @@ func (p *parser) primary() Expr {
 }
 
 func (p *parser) name() Expr {
-	n := &Name{Pos: Pos(p.tok().start)}
+	n := &Name{}
 	for {
 		n.Quoted = n.Quoted || p.tok().kind == quotedToken
 		n.Parts = append(n.Parts, p.identifier())
@@ -290,7 +297,7 @@ func (p *parser) parenthesised() Expr {
 		}
 		return items[0]
 	}
-	return &Call{Name: "struct", Row: true, Args: items, Pos: Pos(t.start)}
+	return &Call{Name: "struct", Row: true, Args: items}
 }
 
 // survey looks through the parentheses that open at the next token, but not those

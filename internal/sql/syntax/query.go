@@ -68,7 +68,6 @@ type (
 		Parts []string
 		AsOf  *AsOf // nil for now
 		Alias TableAlias
-		Pos   Pos
 	}
 
 	// Derived is a query in FROM.
@@ -137,6 +136,12 @@ type UnpivotGroup struct {
 type TableAlias struct {
 	Name    string
 	Columns []string
+}
+
+// AsOf is the moment at which a table is read. One of its fields is set.
+type AsOf struct {
+	Version string // a snapshot's id, a branch or a tag
+	Time    Expr
 }
 
 // JoinKind says which rows a Join keeps.

@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -92,7 +93,7 @@ func (c *checker) finishGrouping(g *grouping, items []plan.Item, s *scope) {
 func (c *checker) groupKey(e syntax.Expr, s *scope) *plan.Expr {
 	key := c.whole(e, s)
 	for _, item := range s.withSubquery {
-		if key.Has(plan.HasSubquery) && syntax.Same(e, item.written) {
+		if key.Has(plan.HasSubquery) && reflect.DeepEqual(e, item.written) {
 			return item.value
 		}
 	}
@@ -165,7 +166,7 @@ func (c *checker) aggregate(g *grouping, out *plan.Select, having *plan.Expr, ge
 	for i := range out.OrderBy {
 		out.OrderBy[i].Expr = a.rewrite(out.OrderBy[i].Expr)
 	}
-	rows := plan.AggregateSQL(types.Of(types.BigInt), "count()")
+	rows := plan.AggregateSQL(tBigInt, "count()")
 	if len(groups.Items) == 0 {
 		a.rewrite(rows) // a Select needs an item
 	}
