@@ -2,9 +2,11 @@ package query
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/inari/inari/internal/audit"
 	"github.com/inari/inari/internal/catalog"
@@ -19,7 +21,7 @@ var startsWithSet = regexp.MustCompile(`(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*SET\b`)
 
 // discreet returns a statement without its secrets, and whether it had any.
 func discreet(r request) (text string, hidesSecret bool) {
-	masked, hidesArgument := withoutSecretArguments(r.Arguments)
+	masked, hidesArgument := withoutSecretArguments(r.Arguments, "***")
 	if hidesArgument && r.unfilled != "" {
 		filled, _ := fillIn(r.unfilled, masked)
 		r.SQL = cmp.Or(filled, r.unfilled)
@@ -38,7 +40,7 @@ func discreet(r request) (text string, hidesSecret bool) {
 }
 
 // withoutSecretArguments masks the values whose names mark them as secrets. The filled statement has lost those names.
-func withoutSecretArguments(rows [][]syntax.ParameterValue) (masked [][]syntax.ParameterValue, hides bool) {
+func withoutSecretArguments(rows [][]syntax.ParameterValue, mask string) (masked [][]syntax.ParameterValue, hides bool) {
 	isSecret := func(a syntax.ParameterValue) bool { return setting.Redact(a.Name, "") != "" }
 	if len(rows) == 0 || !slices.ContainsFunc(rows[0], isSecret) {
 		return nil, false
@@ -47,12 +49,25 @@ func withoutSecretArguments(rows [][]syntax.ParameterValue) (masked [][]syntax.P
 		row = slices.Clone(row)
 		for i := range row {
 			if isSecret(row[i]) {
-				row[i].Text = "'***'"
+				row[i].Text = "'" + mask + "'"
 			}
 		}
 		masked = append(masked, row)
 	}
 	return masked, true
+}
+
+// checkSecretsStayValues refuses to make a name or a statement of a secret, whose mask would hide what was done.
+func checkSecretsStayValues(sql string, arguments [][]syntax.ParameterValue) error {
+	mask := "m" + rand.Text()
+	masked, hides := withoutSecretArguments(arguments, mask)
+	if !hides {
+		return nil
+	}
+	if filled, err := fillIn(sql, masked); err != nil || strings.Count(filled, mask) != strings.Count(filled, "'"+mask+"'") {
+		return sqlerr.BadArgument.New("A parameter that is named as a secret can only be a value, not a name or a statement. Rename it.")
+	}
+	return nil
 }
 
 // recordStatement adds a statement to the trail once it has ended or, if it gives rows, begun.

@@ -39,3 +39,19 @@ func TestASecretArgumentIsHiddenAndWhatWasDoneIsNot(t *testing.T) {
 		}
 	}
 }
+
+func TestASecretArgumentCannotHideANameOrAStatement(t *testing.T) {
+	r := newHarness(t, query.Config{}).open("ann", nil)
+	for statement, value := range map[string]string{
+		"DESCRIBE IDENTIFIER(:token)":                                   "'shop.orders'",
+		"EXECUTE IMMEDIATE :token":                                      "'SHOW DATABASES'",
+		"EXECUTE IMMEDIATE 'SHOW ' :token":                              "'DATABASES'",
+		"EXECUTE IMMEDIATE :token USING 'shop.orders'":                  "'DESCRIBE IDENTIFIER(?)'",
+		"EXECUTE IMMEDIATE 'DESCRIBE IDENTIFIER(:t)' USING :token AS t": "'shop.orders'",
+	} {
+		arguments := [][]syntax.ParameterValue{{{Name: "token", Text: value}}}
+		if _, err := r.Run(t.Context(), session.Statement{SQL: statement, Arguments: arguments}, new(shown)); err == nil || !strings.Contains(err.Error(), "named as a secret") {
+			t.Errorf("%s: got %v", statement, err)
+		}
+	}
+}

@@ -65,6 +65,9 @@ func (x *execution) read(r *request) (err error) {
 		return sqlerr.Unsupported.New("Parameters cannot be used while %s is true.", setting.RawStrings)
 	}
 	sql, err := fillIn(w.SQL, w.Arguments)
+	if err == nil {
+		err = checkSecretsStayValues(w.SQL, w.Arguments)
+	}
 	if err != nil {
 		return err
 	}
