@@ -43,6 +43,11 @@ func TestVerdicts(t *testing.T) {
 		{"SELECT y FROM u", "likely"},
 		{"SELECT x FROM v", "likely"},
 		{"SELECT z FROM shop.w", "likely"},
+		{"ALTER TABLE shop.t RENAME TO shop.r", "embedded"},
+		{"SELECT a FROM shop.t", "likely"},
+		{"SELECT a FROM shop.r", "embedded"},
+		{"DROP TABLE shop.r", "embedded"},
+		{"SELECT a FROM shop.r", "likely"},
 		{"ALTER TABLE shop.u ADD COLUMN z INT", "embedded"},
 		{"SELECT z FROM shop.u", "likely"},
 	}} {

@@ -108,8 +108,11 @@ func (s *session) follow(ctx context.Context, statement syntax.Statement) (err e
 		s.tables[s.qualify(st.Name)], err = s.columnsOfNew(ctx, st)
 	case *syntax.Alter:
 		s.tables[s.qualify(st.Name)] = nil
+	case *syntax.DropTable:
+		s.tables[s.qualify(st.Name)] = nil
 	case *syntax.Rename:
-		s.tables[s.qualify(st.To)] = s.tables[s.qualify(st.From)]
+		columns := s.tables[s.qualify(st.From)]
+		s.tables[s.qualify(st.From)], s.tables[s.qualify(st.To)] = nil, columns
 	case *syntax.DropView:
 		delete(s.views, strings.ToLower(strings.Join(st.Name, ".")))
 	case *syntax.Insert:

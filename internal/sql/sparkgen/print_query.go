@@ -3,6 +3,7 @@ package sparkgen
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -136,14 +137,26 @@ func (p *printer) groupBy(g *syntax.GroupBy, in *scope) string {
 	var distinct []string
 	texts, seen := make([]string, len(g.Exprs)), map[string]bool{}
 	for i, e := range g.Exprs {
-		if texts[i] = p.expr(e, in); !seen[strings.ToLower(texts[i])] {
-			distinct, seen[strings.ToLower(texts[i])] = append(distinct, texts[i]), true
+		texts[i] = p.expr(e, in)
+		if key := withNamesInLowerCase(texts[i]); !seen[key] {
+			distinct, seen[key] = append(distinct, texts[i]), true
 		}
 	}
 	sets := join(g.Sets, ", ", func(set []int) string {
 		return "(" + join(set, ", ", func(i int) string { return when(p.err == nil, p.spend(texts[i])) }) + ")"
 	})
 	return " GROUP BY " + strings.Join(distinct, ", ") + " GROUPING SETS (" + sets + ")"
+}
+
+var quoted = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|` + "`[^`]*`")
+
+func withNamesInLowerCase(printed string) string {
+	return quoted.ReplaceAllStringFunc(printed, func(s string) string {
+		if s[0] == '`' {
+			return strings.ToLower(s)
+		}
+		return s
+	})
 }
 
 func (p *printer) values(v *syntax.Values, in *scope) string {

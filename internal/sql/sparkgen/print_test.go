@@ -52,6 +52,7 @@ func TestWhatIsPrinted(t *testing.T) {
 		"SELECT shop.t.a, spark_catalog.shop.t.*, hr.t.a FROM t":          "SELECT ´t´.´a´, ´t´.*, ´hr´.´t´.´a´ FROM ´t´ AS ´t´",
 		"SELECT a - b - (c - d), - -1, 1Y, 1.0, 1e0, X'0A'":               "SELECT ´a´ - ´b´ - (´c´ - ´d´), - (-1), 1Y, 1.0BD, 1E0D, X'0A'",
 		"SELECT INTERVAL 1 DAY 2 HOURS, dateadd(day, 1, a)":               "SELECT INTERVAL '1 02' DAY TO HOUR, timestampadd(DAY, 1, ´a´)",
+		"SELECT 1 GROUP BY ROLLUP('a', 'A')":                              "SELECT 1 GROUP BY 'a', 'A' GROUPING SETS (('a', 'A'), ('a'), ())",
 		"SELECT 1 GROUP BY b, ROLLUP(a, B)":                               "SELECT 1 GROUP BY ´b´, ´a´ GROUPING SETS ((´b´, ´a´, ´B´), (´b´, ´a´), (´b´))",
 		"SELECT user IN (SELECT user FROM logins)":                        "SELECT me() IN (SELECT ´user´ FROM ´logins´ AS ´logins´)",
 		"SELECT user FROM (SELECT * FROM logins) l":                       "SELECT ´user´ FROM (SELECT * FROM ´logins´ AS ´logins´) AS ´l´",
