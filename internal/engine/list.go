@@ -31,6 +31,7 @@ type Info struct {
 	MemoryLimit int64     // its part of the budget, in bytes; zero unless busy
 	Identity    Identity  // of a Spark application
 	Node        string    // the host of the node that holds it; a Pool leaves it empty
+	NodeID      uint32    // since nodes may share a host
 }
 
 // List describes the tenants' engines in order of key, then the spares.

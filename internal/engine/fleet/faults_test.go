@@ -60,7 +60,6 @@ func TestAColdTenantDoesNotWaitForADeadOwner(t *testing.T) {
 	s.want(c)
 }
 
-// F3.
 func TestAFrozenNodeComesBackToFindItsEngineReplaced(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, 2, nil)

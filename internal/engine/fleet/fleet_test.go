@@ -45,7 +45,6 @@ func TestAnotherNodesEngineKeepsTheContract(t *testing.T) {
 	s.want()
 }
 
-// F2.
 func TestACrowdAtAColdTenantStartsOneEngine(t *testing.T) {
 	crowd := func(s *site, key engine.Key, waiting *atomic.Int64, check func(error) error) <-chan error {
 		var group errgroup.Group

@@ -49,7 +49,7 @@ func (f *Fleet) listAt(m cluster.Member) []engine.Info {
 
 func on(m cluster.Member, list []engine.Info) []engine.Info {
 	for i := range list {
-		list[i].Node = m.Host
+		list[i].Node, list[i].NodeID = m.Host, m.ID
 	}
 	return list
 }

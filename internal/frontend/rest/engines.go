@@ -86,13 +86,14 @@ func (a *API) chosenEngines(w http.ResponseWriter, r *http.Request, v viewer, fi
 func (a *API) listEngines(w http.ResponseWriter, r *http.Request, v viewer) error {
 	list := []Engine{}
 	for _, e := range a.chosenEngines(w, r, v, r.URL.Query()) {
+		holder, _ := a.Node.View().Member(e.NodeID)
 		list = append(list, Engine{
 			Version:     a.Version,
 			User:        e.Key.Owner,
 			EngineType:  e.Key.Type.String(),
 			ShareLevel:  string(e.Key.Level),
 			Subdomain:   e.Key.Subdomain,
-			Instance:    cmp.Or(a.memberAt(e.Node).HTTP, e.Node),
+			Instance:    cmp.Or(holder.HTTP, e.Node),
 			Node:        e.Node,
 			Namespace:   e.Key.String(),
 			Attributes:  engineAttributes(e),
@@ -127,7 +128,7 @@ func (a *API) stopEngines(w http.ResponseWriter, r *http.Request, v viewer) erro
 	}
 	var report strings.Builder
 	for _, e := range a.chosenEngines(w, r, v, filters) {
-		if e.Node == a.Node.Self().Host {
+		if e.NodeID == a.Node.Self().ID {
 			a.Engines.Stop(e.Key, why)
 			a.recordStop(r, v, e.Key.String())
 		} else if isRelayed(r) {
@@ -144,7 +145,8 @@ func (a *API) stopElsewhere(ctx context.Context, v viewer, e engine.Info, kill b
 	ctx, cancel := context.WithTimeout(ctx, 3*answerWithin) // it lists the engines too
 	defer cancel()
 	query := url.Values{"namespace": {e.Key.String()}, "kill": {strconv.FormatBool(kill)}}
-	if head, _, err := a.ask(ctx, a.memberAt(e.Node), v, http.MethodDelete, EnginesPath+"?"+query.Encode(), nil); err != nil || head.Status != http.StatusOK {
+	holder, _ := a.Node.View().Member(e.NodeID)
+	if head, _, err := a.ask(ctx, holder, v, http.MethodDelete, EnginesPath+"?"+query.Encode(), nil); err != nil || head.Status != http.StatusOK {
 		return refusal(http.StatusServiceUnavailable, "the node %s did not stop the engine %s", e.Node, e.Key)
 	}
 	return nil

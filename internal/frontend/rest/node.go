@@ -37,15 +37,6 @@ func (a *API) overview(w http.ResponseWriter, _ *http.Request, v viewer) error {
 // instance is Kyuubi's word for the host:port of a node's REST API.
 func (a *API) instance() string { return cmp.Or(a.Node.Self().HTTP, a.Node.Self().Host) }
 
-func (a *API) memberAt(host string) (found cluster.Member) {
-	for _, m := range a.Node.View().Members() {
-		if m.Host == host && (m.Up || found.ID == 0) {
-			found = m
-		}
-	}
-	return found
-}
-
 func (a *API) listServers(w http.ResponseWriter, _ *http.Request, _ viewer) error {
 	list := []object{}
 	for _, m := range a.Node.View().Members() {

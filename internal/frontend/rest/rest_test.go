@@ -18,7 +18,10 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/inari/inari/internal/cluster"
 	"github.com/inari/inari/internal/cluster/clustertest"
 	"github.com/inari/inari/internal/engine"
 	"github.com/inari/inari/internal/identity"
@@ -186,3 +189,23 @@ func FuzzParameters(f *testing.F) {
 		}
 	})
 }
+
+func TestAnEngineOfAnotherNodeOnThisHostIsNotTakenForOurs(t *testing.T) {
+	node := clustertest.New(t).Join(clustertest.Options{})
+	theirs := engine.Info{Key: engine.Key{Level: engine.Server, Subdomain: "default"}, Node: node.Self().Host, NodeID: node.Self().ID + 1}
+	closed, err := grpc.NewClient("passthrough:///127.0.0.1:1", grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	closed.Close()
+	api := &API{Directory: identity.Open{}, Node: node, Engines: fixedEngines{theirs}, Peers: onePeer{closed}}
+	reply := httptest.NewRecorder()
+	muxOf(api).ServeHTTP(reply, httptest.NewRequest(http.MethodDelete, EnginesPath+"?sharelevel=SERVER", nil))
+	if reply.Code != http.StatusServiceUnavailable {
+		t.Errorf("got %d %s, though nothing was stopped", reply.Code, reply.Body)
+	}
+}
+
+type onePeer struct{ conn *grpc.ClientConn }
+
+func (p onePeer) Conn(cluster.Member) *grpc.ClientConn { return p.conn }
