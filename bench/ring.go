@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"maps"
 	"slices"
@@ -83,7 +84,11 @@ func measureBalance(r *run, p *ring.Partitioner, nodes int) error {
 		name := strconv.Itoa(i)
 		planned[name] = plan[i]
 		for range tokensPerNode {
-			random[name] = append(random[name], p.RandomToken())
+			token, err := p.Token(rand.Text())
+			if err != nil {
+				return err
+			}
+			random[name] = append(random[name], token)
 		}
 		if i > 0 {
 			before, err := ring.New(p, grown)

@@ -177,7 +177,7 @@ func TestRandomTokensCanBeSaved(t *testing.T) {
 	forEach(t, every, func(t *testing.T, p *Partitioner) {
 		seen := map[Token]bool{}
 		for range 100 {
-			token := p.RandomToken()
+			token := p.randomToken()
 			roundTrip(t, p, token)
 			seen[token] = true
 		}

@@ -63,8 +63,8 @@ func evenName(i, n int) string {
 	return string(name)
 }
 
-// RandomToken returns a token for a node that was given none.
-func (p *Partitioner) RandomToken() Token {
+// randomToken returns a token for a node that was given none.
+func (p *Partitioner) randomToken() Token {
 	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	b := make([]byte, 16)
 	for i := range b {
@@ -89,7 +89,7 @@ func (r *Ring) Allocate(n int) []Token {
 		tokens = r.carve(n)
 	}
 	for len(tokens) < n {
-		tokens = append(tokens, r.partitioner.RandomToken()) // of so many that a clash is out of the question
+		tokens = append(tokens, r.partitioner.randomToken()) // of so many that a clash is out of the question
 	}
 	slices.SortFunc(tokens, Token.Compare)
 	return tokens

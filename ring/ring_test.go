@@ -41,7 +41,7 @@ func TestBadRings(t *testing.T) {
 	for want, nodes := range map[string]map[string][]Token{
 		"needs a node":       {},
 		"a has no token":     {"a": nil},
-		"not of the murmur3": {"a": {named(Random).RandomToken()}},
+		"not of the murmur3": {"a": {named(Random).randomToken()}},
 		`token is already taken: a and b both have "1"`: {"a": {one}, "b": {one}},
 	} {
 		_, err := New(p, nodes)

@@ -41,7 +41,7 @@ func TestTheLifeOfANode(t *testing.T) {
 		t.Run("a misfit is refused, and doctor says why", p.misfits) &&
 		t.Run("a statement reaches another node over TLS", p.load) &&
 		t.Run("a node that is cut off serves what it holds", p.cutOff) &&
-		t.Run("F7: it stops when its discovery entry is deleted", p.unlisted) &&
+		t.Run("it stops when its discovery entry is deleted", p.unlisted) &&
 		t.Run("a restart after kill -9 keeps the tokens", p.crash) &&
 		t.Run("SIGTERM deregisters before it refuses", p.drain) &&
 		t.Run("decommission", p.decommission)

@@ -82,7 +82,7 @@ func TestATenantHasOneEngine(t *testing.T) {
 	})
 	ann := hiveclient.Config{User: "ann"}
 
-	var crowd errgroup.Group // F2
+	var crowd errgroup.Group
 	var sessions []*hiveclient.Session
 	for i := range 20 {
 		sessions = append(sessions, c.Nodes[i%2].Connect(t, ann))
@@ -133,7 +133,7 @@ func TestATenantHasOneEngine(t *testing.T) {
 		}
 		enginetest.AwaitRest(t, e.PID)
 	})
-	t.Run("F3: a frozen engine that returns writes nothing, and is ended", func(t *testing.T) {
+	t.Run("a frozen engine that returns writes nothing, and is ended", func(t *testing.T) {
 		testbed.Await(t, "the engine to be idle", func() bool { return other.Engines(t)[0].Statements == 0 })
 		testbed.Freeze(t, e.PID)
 		var insert sync.WaitGroup
