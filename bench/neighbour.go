@@ -7,8 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/inari/inari/client"
 	"github.com/inari/inari/internal/hiveclient"
@@ -32,6 +35,7 @@ func measureNeighbour(ctx context.Context, r *run) (err error) {
 		return err
 	}
 	r.note("The small query reads one row, and the huge one is another user's endless aggregate on all cores. The small call is the reach of a URL with one tweeter, and the huge one is that of all 10 million records, repeated, in the same topology and worker process.")
+	r.note("The busy processes are a shell's empty loop for each core. They show what the kernel's scheduler alone adds.")
 	r.note("A sample is the 99th percentile of 300 requests, %v apart.", pause)
 	g, err := testbed.Launch(ctx, testbed.Options{Lake: map[string]string{"default": lake}, Config: "functions: {no_worker_wait: 3m}"})
 	if err != nil {
@@ -74,7 +78,17 @@ func measureNeighbour(ctx context.Context, r *run) (err error) {
 	}
 	return errors.Join(
 		r.beside(ctx, "A small query beside a huge one", smallQuery, hugeQuery),
-		r.beside(ctx, "A small call beside a huge one", smallCall, hugeCall))
+		r.beside(ctx, "A small call beside a huge one", smallCall, hugeCall),
+		r.beside(ctx, "The small call beside busy processes", smallCall, keepCoresBusy))
+}
+
+// keepCoresBusy loads the machine, and no part of Inari, until ctx ends.
+func keepCoresBusy(ctx context.Context) error {
+	var busy errgroup.Group
+	for range runtime.NumCPU() {
+		busy.Go(exec.CommandContext(ctx, "sh", "-c", "while :; do :; done").Run)
+	}
+	return busy.Wait()
 }
 
 func neighboursLoad(r *run) *reachLoad {
@@ -127,5 +141,5 @@ func (r *run) beside(ctx context.Context, name string, small func() error, huge 
 		stop()
 		return p99, errors.Join(err, <-failed)
 	}
-	return r.inTurns(ctx, figure{name + ", 99th percentile", seconds}, rounds{warmUps: 1, repeats: 3}, contender{inari, crowded}, contender{whenIdle, tail})
+	return r.inTurns(ctx, figure{name + ", 99th percentile", seconds}, rounds{warmUps: 1, repeats: 5}, contender{inari, crowded}, contender{whenIdle, tail})
 }

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -39,9 +38,8 @@ type reachLoad struct {
 
 // A reachSystem answers calls, from several goroutines at once.
 type reachSystem struct {
-	name   string
-	passes int // over all the records
-	call   func(url string) (string, error)
+	name string
+	call func(url string) (string, error)
 }
 
 func measureReach(ctx context.Context, r *run) error {
@@ -52,12 +50,8 @@ func measureReach(ctx context.Context, r *run) error {
 	r.note("Both topologies have 4, 12, 6 and 3 tasks, keep the network in memory, and are called through their server's Thrift port.")
 	r.note("Storm %s runs a Java LinearDRPCTopologyBuilder topology in one worker, with default settings. "+
 		"Its message timeout of 30 s rules out one call over all the records.", stormdrpc.Version)
-	r.note("The loop is a function call that fills a Go map, on one goroutine for each caller.")
-	if err := load.measureInari(ctx, r); err != nil {
-		return err
-	}
-	loop := reachSystem{"plain loop", 3, func(url string) (string, error) { return strconv.Itoa(load.network.Loop(url)), nil }}
-	if err := errors.Join(load.measure(ctx, r, loop), load.measureWhole(ctx, r, loop)); err != nil {
+	r.note("The loop is a function call that fills a Go map, on one goroutine for each caller. It and Inari take turns.")
+	if err := load.measureBesideLoop(ctx, r); err != nil {
 		return err
 	}
 	return load.measureStorm(ctx, r)
@@ -80,7 +74,7 @@ func newReachLoad(urls, tweetersPerURL, followers int) *reachLoad {
 	return l
 }
 
-func (l *reachLoad) measureInari(ctx context.Context, r *run) (err error) {
+func (l *reachLoad) measureBesideLoop(ctx context.Context, r *run) (err error) {
 	t, err := l.network.Topology()
 	if err != nil {
 		return err
@@ -98,11 +92,17 @@ func (l *reachLoad) measureInari(ctx context.Context, r *run) (err error) {
 	worker.Go(func() { _ = topology.Serve(ctx, c, t) }) // a refusal shows in the calls
 	defer worker.Wait()
 	defer c.Close()
-	s := reachSystem{inari, 3, reachByThrift(ctx, g.DRPC)}
-	if err := l.measure(ctx, r, s); err != nil {
+	systems := []reachSystem{
+		{inari, reachByThrift(ctx, g.DRPC)},
+		{"plain loop", func(url string) (string, error) { return strconv.Itoa(l.network.Loop(url)), nil }},
+	}
+	const passes = 7
+	if err := l.measure(ctx, r, passes, systems...); err != nil {
 		return err
 	}
-	return l.measureWhole(ctx, r, s)
+	return r.inTurns(ctx, figure{"one call over all the records, latency", seconds}, rounds{repeats: passes}, contenders(systems, func(s reachSystem) sampler {
+		return timed(func() error { return l.check(s, reachEveryone) })
+	})...)
 }
 
 func (l *reachLoad) measureStorm(ctx context.Context, r *run) error {
@@ -122,8 +122,8 @@ func (l *reachLoad) measureStorm(ctx context.Context, r *run) error {
 	}
 	defer topologies.Stop()
 	// One pass is all that Storm has time for.
-	s := reachSystem{"Storm", 1, reachByThrift(ctx, fmt.Sprint("127.0.0.1:", server.ClientPort))}
-	if err := l.measure(ctx, r, s); err != nil {
+	s := reachSystem{"Storm", reachByThrift(ctx, fmt.Sprint("127.0.0.1:", server.ClientPort))}
+	if err := l.measure(ctx, r, 1, s); err != nil {
 		return fmt.Errorf("%w\n%s", err, topologies.Log())
 	}
 	return nil
@@ -163,37 +163,45 @@ func (l *reachLoad) check(s reachSystem, url string) error {
 	return err
 }
 
-func (l *reachLoad) measure(ctx context.Context, r *run, s reachSystem) error {
-	if err := l.check(s, l.urls[0]); err != nil { // waits for the system to start
+func contenders(systems []reachSystem, sample func(reachSystem) sampler) (all []contender) {
+	for _, s := range systems {
+		all = append(all, contender{s.name, sample(s)})
+	}
+	return all
+}
+
+func (l *reachLoad) measure(ctx context.Context, r *run, passes int, systems ...reachSystem) error {
+	if err := l.check(systems[0], l.urls[0]); err != nil { // waits for the system to start
 		return err
 	}
-	next := 0
-	err := r.measure(ctx, figure{"one call at a time, latency", seconds}, s.name, rounds{warmUps: 10, repeats: 15}, timed(func() error {
-		next++
-		return l.check(s, l.urls[next%len(l.urls)])
-	}))
+	err := r.inTurns(ctx, figure{"one call at a time, latency", seconds}, rounds{warmUps: 10, repeats: 15}, contenders(systems, func(s reachSystem) sampler {
+		next := 0
+		return timed(func() error {
+			next++
+			return l.check(s, l.urls[next%len(l.urls)])
+		})
+	})...)
 	if err != nil {
 		return err
 	}
 	pass := figure{fmt.Sprintf("a pass by %d callers, time", reachCallers), seconds}
-	return r.measure(ctx, pass, s.name, rounds{repeats: s.passes}, func() (float64, error) {
-		start := time.Now()
-		cpu, err := cpuDuring(os.Getpid(), func() error { // every system is this process or its children
-			var callers errgroup.Group
-			callers.SetLimit(reachCallers)
-			for _, url := range l.urls {
-				callers.Go(func() error { return l.check(s, url) })
-			}
-			return callers.Wait()
-		})
-		if err == nil {
-			r.record(figure{"a pass, CPU time", seconds}, s.name, cpu)
-		}
-		return time.Since(start).Seconds(), err
-	})
+	return r.inTurns(ctx, pass, rounds{repeats: passes}, contenders(systems, func(s reachSystem) sampler {
+		return timed(func() error { return l.pass(r, s) })
+	})...)
 }
 
-func (l *reachLoad) measureWhole(ctx context.Context, r *run, s reachSystem) error {
-	whole := figure{"one call over all the records, latency", seconds}
-	return r.measure(ctx, whole, s.name, rounds{repeats: s.passes}, timed(func() error { return l.check(s, reachEveryone) }))
+// pass calls each URL once, and records the CPU time of that.
+func (l *reachLoad) pass(r *run, s reachSystem) error {
+	cpu, err := cpuDuring(os.Getpid(), func() error { // every system is this process or its children
+		var callers errgroup.Group
+		callers.SetLimit(reachCallers)
+		for _, url := range l.urls {
+			callers.Go(func() error { return l.check(s, url) })
+		}
+		return callers.Wait()
+	})
+	if err == nil {
+		r.record(figure{"a pass, CPU time", seconds}, s.name, cpu)
+	}
+	return err
 }

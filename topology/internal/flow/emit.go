@@ -145,6 +145,7 @@ func (o *outbox[T]) add(to int, tuple T) error {
 	if len(*l.batch) < batchSize {
 		return nil
 	}
+	o.task.turn.giveWayIfOver()
 	return o.send(to, false)
 }
 

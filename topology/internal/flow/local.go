@@ -3,7 +3,6 @@ package flow
 import (
 	"context"
 	"math/rand/v2"
-	"runtime"
 )
 
 // inboxSize is how many messages may wait for one task in one call.
@@ -62,19 +61,15 @@ func (c *localCall) Send(ctx context.Context, e *Edge, task int, m Message) erro
 	inbox := c.inboxes[e.To.ID][task]
 	select {
 	case inbox <- m:
+		return nil
 	default:
-		select {
-		case inbox <- m:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
 	}
-	if !m.Last {
-		// This task has more to do. Without a yield a large call would keep
-		// the processors for whole time slices while small ones wait.
-		runtime.Gosched()
+	select {
+	case inbox <- m:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	return nil
 }
 
 func (c *localCall) Answer(result string) { c.result <- result }

@@ -39,6 +39,7 @@ type task struct {
 	stage *Stage
 	index int
 	host  Host
+	turn  turn
 }
 
 // A processor is the typed half of a task.
@@ -85,6 +86,7 @@ func (t *task) run(inbox <-chan Message) error {
 			if m.Recycle != nil {
 				m.Recycle.Put(m.Batch)
 			}
+			t.turn.giveWayIfOver()
 		}
 		if m.Last {
 			count.report(m.Sent)
