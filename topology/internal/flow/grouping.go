@@ -154,16 +154,14 @@ func PartialKey[T any, K comparable](s Stream[T], key func(T) K) Input[T] {
 	})
 }
 
-// keysAtOnce is how many tuples a keyed route gathers, to prefetch their keys together.
-const keysAtOnce = 64
-
 func byKey[T any, K comparable](s Stream[T], key func(T) K, choose func(lanes []lane[T], hash uint64) int) Input[T] {
 	h, fault := keyHasher(key)
+	ahead := newPrefetcher[K]()
 	return group(s, anyTask, fault, func(o *outbox[T]) route[T] {
 		var tuples []T
 		var keys []K
 		o.drain = func() error {
-			h.prefetch(keys)
+			ahead.fetch(keys)
 			for i, tuple := range tuples {
 				if err := o.add(choose(o.lanes, h.sum(keys[i])), tuple); err != nil {
 					return err
@@ -173,7 +171,7 @@ func byKey[T any, K comparable](s Stream[T], key func(T) K, choose func(lanes []
 			return nil
 		}
 		return func(tuple T) error {
-			if tuples, keys = append(tuples, tuple), append(keys, key(tuple)); len(tuples) < keysAtOnce {
+			if tuples, keys = append(tuples, tuple), append(keys, key(tuple)); len(tuples) < prefetchAtOnce {
 				return nil
 			}
 			return o.drain()

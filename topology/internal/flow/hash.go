@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"runtime"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -59,23 +58,6 @@ func (h hasher[K]) sum(key K) uint64 {
 		sum = mix(sum + part.read(unsafe.Pointer(&key)))
 	}
 	return sum
-}
-
-// prefetch brings the keys' strings into the cache. Hashing waits for one miss at a
-// time, while the processor overlaps those of a loop as short as this.
-func (h hasher[K]) prefetch(keys []K) {
-	var touched byte
-	for _, part := range h.parts {
-		if part.kind != reflect.String {
-			continue
-		}
-		for i := range keys {
-			if s := *(*string)(unsafe.Add(unsafe.Pointer(&keys[i]), part.offset)); s != "" {
-				touched += s[0]
-			}
-		}
-	}
-	runtime.KeepAlive(touched)
 }
 
 func (p keyPart) read(key unsafe.Pointer) uint64 {

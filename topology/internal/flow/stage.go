@@ -45,9 +45,10 @@ func Add[In, Out any](spec Spec[In, Out]) Stream[Out] {
 		s.fault("its function is nil")
 	}
 	spec.Input.wire(s)
+	ahead := newPrefetcher[In]()
 	return define(s, func(t *task, out *Emitter[Out]) processor {
 		do := spec.Open(t.ctx, out)
-		return &steps[In, Out]{task: t, out: out, each: do.Each, last: do.Finish}
+		return &steps[In, Out]{task: t, out: out, ahead: ahead, each: do.Each, last: do.Finish}
 	})
 }
 
@@ -66,15 +67,19 @@ func define[Out any](s *Stage, open func(*task, *Emitter[Out]) processor) Stream
 
 // steps is the processor of every stage but the last.
 type steps[In, Out any] struct {
-	task *task
-	out  *Emitter[Out]
-	each func(In) error
-	last func() error
+	task  *task
+	out   *Emitter[Out]
+	ahead prefetcher[In]
+	each  func(In) error
+	last  func() error
 }
 
 func (p *steps[In, Out]) process(batch any) (int, error) {
 	tuples := *batch.(*[]In)
-	for _, tuple := range tuples {
+	for i, tuple := range tuples {
+		if i%prefetchAtOnce == 0 {
+			p.ahead.fetch(tuples[i:min(len(tuples), i+prefetchAtOnce)])
+		}
 		if err := p.out.check(); err != nil {
 			return 0, err
 		}
