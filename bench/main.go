@@ -46,7 +46,7 @@ var suites = []suite{
 	{"security", "a small statement with authentication, grants and audit, beside one without", measureSecurity},
 }
 
-var verbose = flag.Bool("v", false, "log the time of each query of the suite translate")
+var verbose = flag.Bool("v", false, "log the time of each query that is compared with bare DuckDB")
 
 func main() {
 	duck.Main()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"path/filepath"
 
 	"github.com/inari/inari/internal/engine"
@@ -16,7 +15,6 @@ import (
 )
 
 const (
-	ownText  = "DuckDB's own text"
 	analyser = "Spark's analyser"
 
 	engineMemory = 8 << 30
@@ -24,7 +22,7 @@ const (
 
 func measureTranslation(ctx context.Context, r *run) error {
 	scale := float64(r.size(100, 1)) / 100
-	r.note("Both read the same Parquet files, at scale %g, and take turns query by query. Inari translates and runs on an engine with %d GiB; DuckDB's own text runs in this process.", scale, engineMemory>>30)
+	r.note("Both read the same Parquet files, at scale %g, and take turns query by query. Inari translates and runs on an engine with %d GiB; bare DuckDB runs its own text of each query in this process.", scale, engineMemory>>30)
 	for _, benchmark := range []duck.TPC{duck.TPCH, duck.TPCDS} {
 		dir := filepath.Join(r.dir, benchmark.Name)
 		tpc, err := sqltest.NewTPC(ctx, benchmark, dir, scale)
@@ -71,38 +69,14 @@ func (r *run) besideOwnText(ctx context.Context, name, dir string, tpc sqltest.T
 	}
 	defer bare.Close()
 	all := figure{fmt.Sprintf("%s, %d queries in all", name, len(tpc.Queries)), seconds}
-	var theirs []float64
-	n := rounds{warmUps: 1, repeats: 3}
-	err = r.measure(ctx, all, inari, n, func() (total float64, _ error) {
-		theirs = append(theirs, 0)
-		for i, sql := range tpc.Queries {
-			var got, want int64
-			ours, err := timed(func() error {
-				translated, err := translate(ctx, tpc, sql)
-				if err == nil {
-					got, err = enginetest.Drain(e.Execute(ctx, engine.Statement{SQL: translated}))
-				}
-				return err
-			})()
-			own, ownErr := timed(func() (err error) {
-				want, err = bare.Count(ctx, tpc.Own[i])
-				return err
-			})()
-			if err = errors.Join(err, ownErr); err != nil || got != want {
-				return 0, errors.Join(fmt.Errorf("query %d gave %d rows, and %d as DuckDB's text", i+1, got, want), err)
-			}
-			if *verbose {
-				log.Printf("%s query %d: %.3f s, and %.3f s as DuckDB's text", name, i+1, ours, own)
-			}
-			total += ours
-			theirs[len(theirs)-1] += own
+	var got int64
+	return r.queryByQuery(all, rounds{warmUps: 1, repeats: 3}, len(tpc.Queries), func(i int) error {
+		translated, err := translate(ctx, tpc, tpc.Queries[i])
+		if err == nil {
+			got, err = enginetest.Drain(e.Execute(ctx, engine.Statement{SQL: translated}))
 		}
-		return total, nil
-	})
-	if err == nil {
-		r.record(all, ownText, theirs[r.size(n.warmUps, 0):]...)
-	}
-	return err
+		return err
+	}, func(i int) error { return countOn(ctx, bare, tpc.Own[i], got) })
 }
 
 func (r *run) besideAnalyser(ctx context.Context, tpc sqltest.TPC) (err error) {
