@@ -17,7 +17,7 @@ const (
 	initialMemory = engine.MinMemory
 	// memoryPerThread is about the least with which a thread can sort or join by spilling.
 	memoryPerThread = 96 << 20
-	// resultBytes is how far a statement may run ahead of its reader. DuckDB does not count it.
+	// resultBytes is room for the rows that a statement has ready for its reader. DuckDB does not count them.
 	resultBytes = 12 << 20
 	// trimDelay is how long after its last statement an engine gives its memory back.
 	trimDelay = time.Second
