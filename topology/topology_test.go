@@ -66,7 +66,7 @@ func TestRandomGraphsAgreeWithPlainLoopsUnderConcurrentCalls(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		var calls sync.WaitGroup
-		for _, arg := range []uint64{0, 1, 2, 17, 512, 513, 3000} {
+		for _, arg := range []uint64{0, 1, 2, 17, 1024, 1025, 3000} {
 			calls.Go(func() {
 				if got, err := top.Call(t.Context(), fmt.Sprint(arg)); err != nil || got != want(arg) {
 					t.Errorf("seed %d, argument %d: got %q, %v; want %q", seed, arg, got, err, want(arg))

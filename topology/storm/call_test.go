@@ -132,8 +132,8 @@ func TestALostBatchNeverGivesAPartialAnswer(t *testing.T) {
 			}
 			return e.kind == batch && batches == 2
 		}
-		f.want("2000", "failed: Timed Out")
-		f.want("2000", "2000")
+		f.want("4000", "failed: Timed Out")
+		f.want("4000", "4000")
 	})
 }
 

@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// batchSize is the most tuples that one message carries.
-const batchSize = 512
+// batchSize is the most tuples that one message carries. A task that works through many at once finds its state in the cache.
+const batchSize = 1024
 
 // unnamed stands for the task of a tuple that was not emitted directly.
 const unnamed = -1

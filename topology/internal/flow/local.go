@@ -6,7 +6,7 @@ import (
 )
 
 // inboxSize is how many messages may wait for one task in one call.
-const inboxSize = 8
+const inboxSize = 6
 
 // A localCall runs one call in this process, with a goroutine and a bounded
 // inbox for every task that takes part.
