@@ -14,6 +14,7 @@ const ticksPerSecond = 100
 // treeUsage is what a process and all its descendants use.
 type treeUsage struct {
 	cpu      float64 // seconds so far, those of children that have ended among them
+	ownCPU   float64 // the first process's part of that
 	resident float64 // bytes now; pages that processes share count for each
 }
 
@@ -37,7 +38,7 @@ func usageOf(pid int) (treeUsage, error) {
 	if len(tree) == 0 {
 		return treeUsage{}, fmt.Errorf("process %d has ended", pid)
 	}
-	var u treeUsage
+	u := treeUsage{ownCPU: tree[0].CPUTime()}
 	for i := 0; i < len(tree); i++ {
 		p := tree[i]
 		u.cpu += p.CPUTime() + float64(p.CUTime+p.CSTime)/ticksPerSecond
@@ -47,17 +48,22 @@ func usageOf(pid int) (treeUsage, error) {
 	return u, nil
 }
 
-// cpuDuring returns the CPU seconds that a process and its descendants use while work runs.
-func cpuDuring(pid int, work func() error) (float64, error) {
+// usageDuring returns the CPU seconds that a process and its descendants use while work runs.
+func usageDuring(pid int, work func() error) (treeUsage, error) {
 	before, err := usageOf(pid)
-	if err != nil {
-		return 0, err
+	if err == nil {
+		err = work()
 	}
-	if err := work(); err != nil {
-		return 0, err
+	if err != nil {
+		return treeUsage{}, err
 	}
 	after, err := usageOf(pid)
-	return after.cpu - before.cpu, err
+	return treeUsage{cpu: after.cpu - before.cpu, ownCPU: after.ownCPU - before.ownCPU}, err
+}
+
+func cpuDuring(pid int, work func() error) (float64, error) {
+	used, err := usageDuring(pid, work)
+	return used.cpu, err
 }
 
 // privateMemory returns the bytes that a process shares with no other, and could not drop.

@@ -11,7 +11,7 @@ import (
 
 // measureSpark gives both servers the same Spark, settings, files and client, one after the other.
 func measureSpark(ctx context.Context, r *run) error {
-	s, err := newSQLSuite(ctx, r, 0.1)
+	s, err := newSQLSuite(ctx, r, millionRows)
 	if err != nil {
 		return err
 	}

@@ -22,10 +22,13 @@ const (
 	fetchSQL = "SELECT l_orderkey, l_linenumber, l_quantity, l_extendedprice, l_returnflag, l_shipdate, l_shipmode, l_comment FROM lineitem"
 
 	crowdSize = 32
+	// millionRows is the scale at which lineitem has that many.
+	millionRows = 0.17
 )
 
 var (
 	fetchCPU  = figure{"Server CPU per million rows fetched", seconds}
+	engineCPU = figure{"Of that, the engine's", seconds}
 	fetchRate = figure{"Rows fetched", perSecond}
 	serverRSS = figure{"Server memory after all that", bytesHeld}
 )
@@ -64,7 +67,7 @@ func newSQLSuite(ctx context.Context, r *run, scale float64) (_ *sqlSuite, err e
 }
 
 func measureSQL(ctx context.Context, r *run) error {
-	s, err := newSQLSuite(ctx, r, 0.1)
+	s, err := newSQLSuite(ctx, r, millionRows)
 	if err != nil {
 		return err
 	}
@@ -156,22 +159,26 @@ func (s *sqlSuite) statements(ctx context.Context, system, address string, pid i
 }
 
 func (s *sqlSuite) fetch(ctx context.Context, system string, pid int) error {
-	n := rounds{warmUps: 15, repeats: 11} // a JVM's compiler counts as CPU, and is busy for many fetches
-	var rates []float64
+	n := rounds{warmUps: 40, repeats: 15} // a JVM's compiler counts as CPU, and is busy for many fetches
+	var rates, engines []float64
 	err := s.measure(ctx, fetchCPU, system, n, func() (float64, error) {
 		var seconds float64
-		cpu, err := cpuDuring(pid, func() (err error) {
+		used, err := usageDuring(pid, func() (err error) {
 			seconds, err = s.query(fetchSQL)
 			return err
 		})
 		rows := float64(s.answers[fetchSQL].rows)
-		rates = append(rates, rows/seconds)
-		return cpu / rows * 1e6, err
+		rates, engines = append(rates, rows/seconds), append(engines, (used.cpu-used.ownCPU)/rows*1e6)
+		return used.cpu / rows * 1e6, err
 	})
-	if err == nil {
-		s.record(fetchRate, system, rates[s.size(n.warmUps, 0):]...)
+	if err != nil {
+		return err
 	}
-	return err
+	if system == inari {
+		s.record(engineCPU, system, engines[s.size(n.warmUps, 0):]...)
+	}
+	s.record(fetchRate, system, rates[s.size(n.warmUps, 0):]...)
+	return nil
 }
 
 // hugeFetch uses the Go client, which gets through so many rows in a fraction of JDBC's time.
