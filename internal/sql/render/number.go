@@ -70,27 +70,30 @@ func AppendDecimal(dst []byte, unscaled decimal128.Num, scale int) []byte {
 // appendShortDecimal does not branch on the value, whose length no processor can predict.
 func appendShortDecimal(dst []byte, unscaled uint64, scale int) []byte {
 	digits := eightDigits(unscaled)
-	zeros := min(bits.TrailingZeros64(digits)/8, 7-scale)
+	zeros := min(bits.TrailingZeros64(digits)>>3, 7-scale)
 	digits |= asciiZeros
 	point := len(dst) + 8 - zeros - scale
-	dst = binary.LittleEndian.AppendUint64(dst, digits>>(8*zeros))[:point]
+	dst = binary.LittleEndian.AppendUint64(dst, digits>>(8*zeros&63))[:point]
 	if scale == 0 {
 		return dst
 	}
-	return binary.LittleEndian.AppendUint64(append(dst, '.'), digits>>(8*(8-scale)))[:point+1+scale]
+	return binary.LittleEndian.AppendUint64(append(dst, '.'), digits>>(8*(8-scale)&63))[:point+1+scale]
 }
 
 const asciiZeros = 0x3030303030303030
 
 // eightDigits gives each digit of v, which is below 10⁸, a byte: the first digit the lowest.
-// It halves the number three times, dividing all the parts at once by a multiplication.
 func eightDigits(v uint64) uint64 {
-	fours := v/10000 | v%10000<<32
-	hundreds := fours * 10486 >> 20 & 0x7f_0000007f
-	twos := hundreds | (fours-100*hundreds)<<16
-	tens := twos * 103 >> 10 & 0x0f_000f_000f_000f
-	return tens | (twos-10*tens)<<8
+	high := uint32(v) / 10000
+	return uint64(fourDigits[high]) | uint64(fourDigits[uint32(v)-10000*high])<<32
 }
+
+var fourDigits = func() (table [10000]uint32) {
+	for v := range uint32(len(table)) {
+		table[v] = v/1000 | v/100%10<<8 | v/10%10<<16 | v%10<<24
+	}
+	return table
+}()
 
 // appendPadded appends v, with zeros before it if it has fewer than width digits.
 func appendPadded(dst []byte, v uint64, width int) []byte {

@@ -83,7 +83,10 @@ func compile(column arrow.Array, t types.Type, zone *time.Location, nested bool)
 		}
 		return scalar(column, t, func(dst, v []byte) []byte { return append(dst, v...) })
 	case types.Date:
-		return scalar(column, t, appendDate)
+		if dates, ok := column.(*array.Date32); ok {
+			values := dates.Values()
+			return func(dst []byte, row int) []byte { return appendDate(dst, values[row]) }, nil
+		}
 	case types.TimestampNTZ, types.Timestamp:
 		if t.Kind == types.TimestampNTZ {
 			zone = time.UTC
