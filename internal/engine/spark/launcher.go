@@ -176,16 +176,15 @@ func (l *Launcher) start(ctx context.Context, r run, key engine.Key, s engine.Se
 	if err := cmp.Or(os.Mkdir(string(r), 0o700), r.write(recordFile, data), r.write(busyFile, nil), r.write(secretsFile, properties(sub.secrets))); err != nil {
 		return err
 	}
+	var trust string
 	if l.config.Trust != "" {
-		options, err := r.trustOptions(ctx, l.config.Trust)
-		if err != nil {
+		if trust, err = r.trustOptions(ctx, l.config.Trust); err != nil {
 			return fmt.Errorf("have Java trust %s: %w", l.config.Trust, err)
 		}
-		sub.env = append(sub.env, options)
 	}
 	return startSupervisor(orders{
 		Run: r, Command: append([]string{submit}, sub.args...), IdleTimeout: l.config.IdleTimeout,
-		Env: append(sub.env, "SPARK_HOME="+filepath.Dir(filepath.Dir(submit))),
+		Env: append(sub.env, driverOptions(trust), "SPARK_HOME="+filepath.Dir(filepath.Dir(submit))),
 		// Spark's default warehouse is in its working folder, so that outlasts the run.
 		Dir: filepath.Join(filepath.Dir(string(r)), workDir),
 	})

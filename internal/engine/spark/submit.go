@@ -145,6 +145,13 @@ func (c Config) submission(key engine.Key, s engine.Session, r record, secretsFi
 	return sub, nil
 }
 
+// driverOptions is the variable with the Java options of a driver. A site's own come later, and win.
+func driverOptions(trust string) string {
+	// Results pass through arrays of 1 to 4 MB. Java's collector treats one of half a region as
+	// huge, and marks the whole heap to be rid of it. Its other collectors ignore the option.
+	return "SPARK_SUBMIT_OPTS=-XX:G1HeapRegionSize=16m " + trust + " " + os.Getenv("SPARK_SUBMIT_OPTS")
+}
+
 // properties writes settings as java.util.Properties reads them.
 func properties(conf map[string]string) []byte {
 	var text []byte

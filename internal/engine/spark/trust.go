@@ -19,8 +19,8 @@ const (
 )
 
 // trustOptions makes a driver trust the certificates in a PEM file, besides all that its Java
-// trusts. Iceberg's client takes no trust store but the JVM's. A site's own Java options come later, and win.
-func (r run) trustOptions(ctx context.Context, certificates string) (env string, err error) {
+// trusts. Iceberg's client takes no trust store but the JVM's.
+func (r run) trustOptions(ctx context.Context, certificates string) (options string, err error) {
 	java := "java" // found as spark-submit finds it
 	if home := os.Getenv("JAVA_HOME"); home != "" {
 		java = filepath.Join(home, "bin", "java")
@@ -48,6 +48,5 @@ func (r run) trustOptions(ctx context.Context, certificates string) (env string,
 			return "", fmt.Errorf("keytool: %w: %s", err, bytes.TrimSpace(output))
 		}
 	}
-	return "SPARK_SUBMIT_OPTS=-Djavax.net.ssl.trustStore=" + strconv.Quote(r.path(trustFile)) +
-		" -Djavax.net.ssl.trustStorePassword=" + trustPassword + " " + os.Getenv("SPARK_SUBMIT_OPTS"), nil
+	return "-Djavax.net.ssl.trustStore=" + strconv.Quote(r.path(trustFile)) + " -Djavax.net.ssl.trustStorePassword=" + trustPassword, nil
 }
