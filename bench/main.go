@@ -46,7 +46,7 @@ var suites = []suite{
 	{"security", "a small statement with authentication, grants and audit, beside one without", measureSecurity},
 }
 
-var verbose = flag.Bool("v", false, "log the time of each query that is compared with bare DuckDB")
+var verbose = flag.Bool("v", false, "log the time of each query of TPC-H and TPC-DS")
 
 func main() {
 	duck.Main()

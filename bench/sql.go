@@ -33,7 +33,7 @@ var (
 	serverRSS = figure{"Server memory after all that", bytesHeld}
 )
 
-// sqlSuite measures one server at a time, through one client, on the same files.
+// sqlSuite measures servers through a JDBC client, on the same files.
 type sqlSuite struct {
 	*run
 	lake    string
@@ -73,12 +73,13 @@ func measureSQL(ctx context.Context, r *run) error {
 	}
 	defer s.client.stop()
 	r.note("The fetch is of eight columns of lineitem. Server CPU and memory include the engines. The %d clients are one user's.", crowdSize)
-	if err := s.onGateway(ctx, "", func(g *testbed.Gateway) error { return s.statements(ctx, inari, g.Hive, g.PID) }); err != nil {
-		return err
-	}
-	if err := s.onSpark(ctx, func(server *peers.ThriftServer) error {
-		return s.statements(ctx, thriftServer, server.Addr, server.PID())
-	}); err != nil {
+	err = s.onGateway(ctx, "", func(g *testbed.Gateway) error {
+		return s.besideSpark(ctx, g, func(both []sqlServer) error {
+			// The long ones come first, and warm the JVMs up for the short.
+			return errors.Join(r.fetch(ctx, both), r.smallStatements(ctx, both))
+		})
+	})
+	if err != nil {
 		return err
 	}
 	return s.onGateway(ctx, "", func(g *testbed.Gateway) error { return s.hugeFetch(ctx, g) })
@@ -103,6 +104,30 @@ func (s *sqlSuite) onSpark(ctx context.Context, work func(*peers.ThriftServer) e
 		return err
 	}
 	return work(server)
+}
+
+// An sqlServer is a running server, and a connected client of its own.
+type sqlServer struct {
+	*sqlSuite
+	system string
+	pid    int
+}
+
+// besideSpark gives work the gateway and then Spark Thrift Server, to take turns on.
+func (s *sqlSuite) besideSpark(ctx context.Context, g *testbed.Gateway, work func([]sqlServer) error) (err error) {
+	other := *s
+	if other.client, err = startJDBC(ctx, s.dir); err != nil {
+		return err
+	}
+	defer other.client.stop()
+	s.note("Both servers run throughout, and take turns.")
+	return other.onSpark(ctx, func(spark *peers.ThriftServer) error {
+		return other.connected(spark.Addr, func() error {
+			return s.connected(g.Hive, func() error {
+				return work([]sqlServer{{s, inari, g.PID}, {&other, thriftServer, spark.PID()}})
+			})
+		})
+	})
 }
 
 func (s *sqlSuite) connected(address string, work func() error) error {
@@ -135,50 +160,62 @@ func (s *sqlSuite) query(sql string) (seconds float64, err error) {
 	return seconds, nil
 }
 
-func (s *sqlSuite) statements(ctx context.Context, system, address string, pid int) error {
-	return s.connected(address, func() error {
-		// The long ones come first, and warm both JVMs up for the short.
-		if err := s.fetch(ctx, system, pid); err != nil {
+func (r *run) smallStatements(ctx context.Context, servers []sqlServer) error {
+	for _, q := range []struct{ name, sql string }{{"SELECT 1", "SELECT 1"}, {"One row of a small table", smallSQL}} {
+		var crowds, loners []contender
+		for _, s := range servers {
+			crowds = append(crowds, contender{s.system, func() (float64, error) {
+				return s.client.crowd(crowdSize, time.Duration(r.size(3000, 200))*time.Millisecond, q.sql)
+			}})
+			loners = append(loners, contender{s.system, func() (_ float64, err error) {
+				took := make([]float64, r.size(51, 1))
+				for i := 0; i < len(took) && err == nil; i++ {
+					took[i], err = s.query(q.sql)
+				}
+				return median(took), err
+			}})
+		}
+		if err := errors.Join(
+			r.inTurns(ctx, figure{fmt.Sprintf("%s, by %d clients", q.name, crowdSize), perSecond}, rounds{warmUps: 2, repeats: 3}, crowds...),
+			r.inTurns(ctx, figure{q.name + ", by one", seconds}, rounds{warmUps: 2, repeats: 7}, loners...)); err != nil {
 			return err
 		}
-		for _, q := range []struct{ name, sql string }{{"SELECT 1", "SELECT 1"}, {"One row of a small table", smallSQL}} {
-			err := s.measure(ctx, figure{fmt.Sprintf("%s, by %d clients", q.name, crowdSize), perSecond}, system, rounds{warmUps: 2, repeats: 3}, func() (float64, error) {
-				return s.client.crowd(crowdSize, time.Duration(s.size(3000, 200))*time.Millisecond, q.sql)
-			})
-			if err == nil {
-				err = s.measure(ctx, figure{q.name + ", by one", seconds}, system, rounds{warmUps: 100, repeats: 201}, func() (float64, error) { return s.query(q.sql) })
-			}
-			if err != nil {
-				return err
-			}
+	}
+	r.note("A sample of one client's time is the median of 51 statements.")
+	for _, s := range servers {
+		used, err := usageOf(s.pid)
+		if err != nil {
+			return err
 		}
-		used, err := usageOf(pid)
-		s.record(serverRSS, system, used.resident)
-		return err
-	})
+		r.record(serverRSS, s.system, used.resident)
+	}
+	return nil
 }
 
-func (s *sqlSuite) fetch(ctx context.Context, system string, pid int) error {
-	n := rounds{warmUps: 40, repeats: 15} // a JVM's compiler counts as CPU, and is busy for many fetches
-	var rates, engines []float64
-	err := s.measure(ctx, fetchCPU, system, n, func() (float64, error) {
-		var seconds float64
-		used, err := usageDuring(pid, func() (err error) {
-			seconds, err = s.query(fetchSQL)
-			return err
-		})
-		rows := float64(s.answers[fetchSQL].rows)
-		rates, engines = append(rates, rows/seconds), append(engines, (used.cpu-used.ownCPU)/rows*1e6)
-		return used.cpu / rows * 1e6, err
-	})
-	if err != nil {
-		return err
+func (r *run) fetch(ctx context.Context, servers []sqlServer) error {
+	// A JVM's compiler counts as CPU, and is busy for many fetches.
+	for round := -r.size(20, 0); round < r.size(11, 1) && ctx.Err() == nil; round++ {
+		for _, s := range servers {
+			var seconds float64
+			used, err := usageDuring(s.pid, func() (err error) {
+				seconds, err = s.query(fetchSQL)
+				return err
+			})
+			if err != nil {
+				return fmt.Errorf("%s: %w", s.system, err)
+			}
+			if round < 0 {
+				continue
+			}
+			millions := float64(s.answers[fetchSQL].rows) / 1e6
+			r.record(fetchCPU, s.system, used.cpu/millions)
+			if s.system == inari {
+				r.record(engineCPU, s.system, (used.cpu-used.ownCPU)/millions)
+			}
+			r.record(fetchRate, s.system, millions*1e6/seconds)
+		}
 	}
-	if system == inari {
-		s.record(engineCPU, system, engines[s.size(n.warmUps, 0):]...)
-	}
-	s.record(fetchRate, system, rates[s.size(n.warmUps, 0):]...)
-	return nil
+	return context.Cause(ctx)
 }
 
 // hugeFetch uses the Go client, which gets through so many rows in a fraction of JDBC's time.

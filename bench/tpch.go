@@ -11,11 +11,11 @@ import (
 	"github.com/inari/inari/interop/peers"
 )
 
-func measureTPCH(ctx context.Context, r *run) error { return tpchAt(ctx, r, 1, true) }
+func measureTPCH(ctx context.Context, r *run) error { return tpchAt(ctx, r, 1, 7, true) }
 
-func measureLargeTPCH(ctx context.Context, r *run) error { return tpchAt(ctx, r, 10, false) }
+func measureLargeTPCH(ctx context.Context, r *run) error { return tpchAt(ctx, r, 10, 3, false) }
 
-func tpchAt(ctx context.Context, r *run, scale float64, withSpark bool) error {
+func tpchAt(ctx context.Context, r *run, scale float64, repeats int, withSpark bool) error {
 	s, err := newSQLSuite(ctx, r, scale)
 	if err != nil {
 		return err
@@ -33,40 +33,40 @@ func tpchAt(ctx context.Context, r *run, scale float64, withSpark bool) error {
 	defer bare.Close()
 	err = s.onGateway(ctx, "", func(g *testbed.Gateway) error {
 		return s.connected(g.Hive, func() error {
-			return r.queryByQuery(s.allQueries(), rounds{warmUps: 1, repeats: 5}, len(s.queries), func(i int) error {
-				_, err := s.query(s.queries[i])
-				return err
-			}, func(i int) error { return countOn(ctx, bare, s.queries[i], s.answers[s.queries[i]].rows) })
+			return r.queryByQuery(s.allQueries(), bareDuckDB, rounds{warmUps: 1, repeats: repeats}, len(s.queries), s.numbered,
+				func(i int) error { return countOn(ctx, bare, s.queries[i], s.answers[s.queries[i]].rows) })
 		})
 	})
 	if err != nil || !withSpark {
 		return err
 	}
 	return s.onSpark(ctx, func(server *peers.ThriftServer) error {
-		return s.connected(server.Addr, func() error { return s.warmQueries(ctx, thriftServer) })
+		return s.connected(server.Addr, func() error {
+			return s.measure(ctx, s.allQueries(), thriftServer, rounds{warmUps: 1, repeats: 2}, s.runQueries)
+		})
 	})
 }
 
-// queryByQuery records the time of all the queries, on Inari and on bare DuckDB. The machine's speed drifts within one round of them.
-func (r *run) queryByQuery(f figure, n rounds, queries int, ours, bare func(query int) error) error {
+// queryByQuery records the time of all the queries, on Inari and on a peer. The machine's speed drifts within one round of them.
+func (r *run) queryByQuery(f figure, peer string, n rounds, queries int, ours, theirs func(query int) error) error {
 	for round := -r.size(n.warmUps, 0); round < r.size(n.repeats, 1); round++ {
-		var allOurs, allBare float64
+		var allOurs, allTheirs float64
 		for i := range queries {
 			a, err := timed(func() error { return ours(i) })()
 			if err != nil {
 				return err
 			}
-			b, err := timed(func() error { return bare(i) })()
+			b, err := timed(func() error { return theirs(i) })()
 			if err != nil {
 				return err
 			}
-			if allOurs, allBare = allOurs+a, allBare+b; *verbose {
-				log.Printf("query %d: %.3f s, and %.3f s on bare DuckDB", i+1, a, b)
+			if allOurs, allTheirs = allOurs+a, allTheirs+b; *verbose {
+				log.Printf("query %d: %.3f s, and %.3f s on %s", i+1, a, b, peer)
 			}
 		}
 		if round >= 0 {
 			r.record(f, inari, allOurs)
-			r.record(f, bareDuckDB, allBare)
+			r.record(f, peer, allTheirs)
 		}
 	}
 	return nil
@@ -84,8 +84,9 @@ func (s *sqlSuite) allQueries() figure {
 	return figure{fmt.Sprintf("TPC-H, %d queries in all", len(s.queries)), seconds}
 }
 
-func (s *sqlSuite) warmQueries(ctx context.Context, system string) error {
-	return s.measure(ctx, s.allQueries(), system, rounds{warmUps: 1, repeats: 2}, s.runQueries)
+func (s *sqlSuite) numbered(query int) error {
+	_, err := s.query(s.queries[query])
+	return err
 }
 
 func (s *sqlSuite) runQueries() (total float64, _ error) {

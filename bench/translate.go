@@ -70,7 +70,7 @@ func (r *run) besideOwnText(ctx context.Context, name, dir string, tpc sqltest.T
 	defer bare.Close()
 	all := figure{fmt.Sprintf("%s, %d queries in all", name, len(tpc.Queries)), seconds}
 	var got int64
-	return r.queryByQuery(all, rounds{warmUps: 1, repeats: 3}, len(tpc.Queries), func(i int) error {
+	return r.queryByQuery(all, bareDuckDB, rounds{warmUps: 1, repeats: 3}, len(tpc.Queries), func(i int) error {
 		translated, err := translate(ctx, tpc, tpc.Queries[i])
 		if err == nil {
 			got, err = enginetest.Drain(e.Execute(ctx, engine.Statement{SQL: translated}))
