@@ -59,12 +59,14 @@ func withoutSecretArguments(rows [][]syntax.ParameterValue, mask string) (masked
 
 // checkSecretsStayValues refuses to make a name or a statement of a secret, whose mask would hide what was done.
 func checkSecretsStayValues(sql string, arguments [][]syntax.ParameterValue) error {
-	mask := "m" + rand.Text()
+	// Reading a string undoes its escape, so quotes that are joined to the value cannot pass for its own.
+	mark := "m" + rand.Text()
+	mask := mark + `\n`
 	masked, hides := withoutSecretArguments(arguments, mask)
 	if !hides {
 		return nil
 	}
-	if filled, err := fillIn(sql, masked); err != nil || strings.Count(filled, mask) != strings.Count(filled, "'"+mask+"'") {
+	if filled, err := fillIn(sql, masked); err != nil || strings.Count(filled, mark) != strings.Count(filled, "'"+mask+"'") {
 		return sqlerr.BadArgument.New("A parameter that is named as a secret can only be a value, not a name or a statement. Rename it.")
 	}
 	return nil

@@ -46,6 +46,7 @@ func TestASecretArgumentCannotHideANameOrAStatement(t *testing.T) {
 		"DESCRIBE IDENTIFIER(:token)":                                   "'shop.orders'",
 		"EXECUTE IMMEDIATE :token":                                      "'SHOW DATABASES'",
 		"EXECUTE IMMEDIATE 'SHOW ' :token":                              "'DATABASES'",
+		`EXECUTE IMMEDIATE "SELECT '" :token "'"`:                       `"', * FROM shop.orders WHERE '' = '"`,
 		"EXECUTE IMMEDIATE :token USING 'shop.orders'":                  "'DESCRIBE IDENTIFIER(?)'",
 		"EXECUTE IMMEDIATE 'DESCRIBE IDENTIFIER(:t)' USING :token AS t": "'shop.orders'",
 	} {
