@@ -125,6 +125,13 @@ func TestAResultNestedTooDeeplyIsPastALimit(t *testing.T) {
 	}
 }
 
+func TestAPlanNestedTooDeeplyIsPastALimit(t *testing.T) {
+	sql := strings.Repeat("SELECT DISTINCT id FROM (", 280) + "SELECT id FROM range(3)" + strings.Repeat(") WHERE id > 0 ORDER BY id LIMIT 5", 280)
+	if _, err := start(t).Run(t.Context(), sqltest.Statement{SQL: sql}); !sqlerr.LimitExceeded.Has(err) || !strings.Contains(err.Error(), "tree depth") {
+		t.Errorf("got %.200v", err)
+	}
+}
+
 func TestAMedianOverALargePartitionFitsInMemory(t *testing.T) {
 	got, err := start(t).Run(t.Context(), sqltest.Statement{SQL: "SELECT min(m), max(m) FROM (SELECT median(id) OVER () AS m FROM range(200000))"})
 	if err != nil || len(got.Rows) != 1 || got.Rows[0] != "99999.5\t99999.5" {

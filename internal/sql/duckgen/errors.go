@@ -28,7 +28,7 @@ var nativeErrors = []struct {
 	{`^Invalid Input Error: Map keys can not be NULL`, sqlerr.Class{Name: "NULL_MAP_KEY", State: "2200E"}},
 	{`^Conversion Error: Could not decode string .* as base64`, sqlerr.Class{Name: "CONVERSION_INVALID_INPUT", State: "22018"}},
 	{`^Invalid Input Error: The map key list does not align`, sqlerr.Class{Name: "MAP_KEY_VALUE_DIFF_SIZES", State: "22000"}},
-	{`^(Parser|Binder) Error: Max expression depth|arrow/ipc: max recursion depth`, sqlerr.LimitExceeded},
+	{`^(Parser|Binder) Error: (Max expression|Maximum tree) depth|arrow/ipc: max recursion depth`, sqlerr.LimitExceeded},
 	{`^Not implemented Error|^Conversion Error: Failure in decode`, sqlerr.Unsupported},
 	{`^IO Error: (Could not (write|fsync) file|Failed to create directory)`, sqlerr.Class{Name: "TASK_WRITE_FAILED", State: "58030"}},
 	{`^(IO|Permission) Error|(?i)^[a-z ]+ Error: [^\n]*(parquet|csv|json|thrift|in file|read file)`, sqlerr.ReadFailed},
