@@ -1,13 +1,10 @@
 package spark
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"os/user"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,23 +20,6 @@ const (
 	tokenVar      = "SPARK_CONNECT_AUTHENTICATE_TOKEN"
 	loopback      = "127.0.0.1"
 )
-
-// SubmitPath returns the spark-submit in home or, if that is empty, in SPARK_HOME.
-func SubmitPath(home string) (string, error) {
-	if home == "" {
-		if home = os.Getenv("SPARK_HOME"); home == "" {
-			return "", errors.New("Spark was not found: set spark.home or SPARK_HOME") //nolint:staticcheck // a name
-		}
-	}
-	path, err := filepath.Abs(filepath.Join(home, "bin", "spark-submit"))
-	if err != nil {
-		return "", err
-	}
-	if _, err := exec.LookPath(path); err != nil {
-		return "", fmt.Errorf("%s has no bin/spark-submit that can be run: check spark.home or SPARK_HOME", home)
-	}
-	return path, nil
-}
 
 // A submission is one run of spark-submit.
 type submission struct {
