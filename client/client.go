@@ -33,7 +33,7 @@ type Client struct {
 func New(hosts []string, options ...Option) (_ *Client, err error) {
 	c := &Client{settings: defaults()}
 	for _, option := range options {
-		option(c)
+		option(&c.settings)
 	}
 	if err = c.complete(); err == nil {
 		c.hosts, err = newHosts(hosts, c.firstQuarantine, c.longestQuarantine)

@@ -15,17 +15,17 @@ import (
 // WithTLS encrypts every connection. A nil config trusts the system's authorities. Each
 // node's certificate must cover the name by which it is dialled, unless config sets ServerName.
 func WithTLS(config *tls.Config) Option {
-	return func(c *Client) { c.tls = cmp.Or(config, new(tls.Config)) }
+	return func(s *settings) { s.tls = cmp.Or(config, new(tls.Config)) }
 }
 
 // WithPassword signs in as a user. Without [WithTLS] the password travels in the clear.
 func WithPassword(user, password string) Option {
 	header := "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))
-	return func(c *Client) {
+	return func(s *settings) {
 		if user == "" || strings.Contains(user, ":") {
-			c.invalid = errors.New("a user's name must not be empty or hold a colon")
+			s.invalid = errors.New("a user's name must not be empty or hold a colon")
 		}
-		c.signIn = func(context.Context) (string, error) { return header, nil }
+		s.signIn = func(context.Context) (string, error) { return header, nil }
 	}
 }
 
@@ -33,11 +33,11 @@ func WithPassword(user, password string) Option {
 // and each new connection, perhaps concurrently, so it should keep a token until that
 // expires. Its errors are retried. Without [WithTLS] the token travels in the clear.
 func WithToken(source func(context.Context) (string, error)) Option {
-	return func(c *Client) {
+	return func(s *settings) {
 		if source == nil {
-			c.invalid = errors.New("the token source is nil")
+			s.invalid = errors.New("the token source is nil")
 		}
-		c.signIn = func(ctx context.Context) (string, error) {
+		s.signIn = func(ctx context.Context) (string, error) {
 			token, err := source(ctx)
 			if err != nil {
 				return "", status.Errorf(codes.Unavailable, "get a token: %v", err)

@@ -13,16 +13,3 @@
 //		return s + "!", nil
 //	})
 package client
-
-import "context"
-
-// An Executor calls functions, over the network or in this process.
-type Executor interface {
-	// Execute runs function on args at most once and returns its result. The error is
-	// an [*Error], except that cancelling ctx gives [context.Canceled].
-	Execute(ctx context.Context, function, args string) (string, error)
-}
-
-// A Handler computes one call of a function. Calls run concurrently. Its context
-// carries the call's deadline, and ends when nobody waits for the result any more.
-type Handler func(ctx context.Context, args string) (string, error)

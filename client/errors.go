@@ -65,7 +65,7 @@ func errorOf(f *pb.Failure) error {
 	return &finalError{ErrInvalid, message}
 }
 
-// Error is a call that did not succeed.
+// Error is a call that did not succeed, or why [Client.Serve] gave up.
 type Error struct {
 	Function string
 	Kind     error  // one of the Err variables of this package

@@ -10,6 +10,13 @@ import (
 	"github.com/inari/inari/internal/function"
 )
 
+// An Executor calls functions, over the network or in this process.
+type Executor interface {
+	// Execute runs function on args at most once and returns its result. The error is
+	// an [*Error], except that cancelling ctx gives [context.Canceled].
+	Execute(ctx context.Context, function, args string) (string, error)
+}
+
 type call struct{ function, key, args string }
 
 // Execute implements [Executor]. It sends the call to the node that owns the function, or

@@ -22,7 +22,7 @@ type FunctionStats struct {
 	Failed     uint64        // those that ended in an error, or whose caller left
 	Refused    uint64        // calls turned away as busy
 	Rate       float64       // calls ended a second, over the last ten seconds
-	P50, P99   time.Duration // from arrival to result, over the last 512 successful calls
+	P50, P99   time.Duration // from arrival to result, over the last 512 successful calls of each node
 }
 
 // ErrIncomplete comes with a list that leaves out the share of nodes which did not answer.

@@ -55,26 +55,26 @@ func (s *settings) complete() error {
 	return s.invalid
 }
 
-// An Option changes a setting of a Client.
-type Option func(*Client)
+// An Option changes a setting of the Client that [New] makes.
+type Option func(*settings)
 
 // WithConnectTimeout sets how long a server has to accept a connection. The default is 5
 // seconds. The next host is tried meanwhile, so a silent one delays a call only briefly.
 func WithConnectTimeout(d time.Duration) Option {
-	return func(c *Client) { c.connectTimeout = d }
+	return func(s *settings) { s.connectTimeout = d }
 }
 
 // WithOperationTimeout sets how long a server has to answer one lookup, or one request of
 // [Client.Functions]. The default is 30 seconds. It does not limit how long a function runs.
 func WithOperationTimeout(d time.Duration) Option {
-	return func(c *Client) { c.operationTimeout = d }
+	return func(s *settings) { s.operationTimeout = d }
 }
 
 // WithLookupTimeout sets how long a call may spend finding its server, in attempts and in
 // pauses between them. The default, zero, means the operation timeout, which leaves no
 // time to repeat a lookup that timed out. It does not limit how long a function runs.
 func WithLookupTimeout(d time.Duration) Option {
-	return func(c *Client) { c.lookupTimeout = d }
+	return func(s *settings) { s.lookupTimeout = d }
 }
 
 // WithLookupRejectLimit sets how many lookups may be rejected or time out on one
@@ -82,36 +82,36 @@ func WithLookupTimeout(d time.Duration) Option {
 // the connection, so that a balancer gives the retry to another node. Calls have
 // connections of their own, and are not affected.
 func WithLookupRejectLimit(n int) Option {
-	return func(c *Client) { c.rejectLimit = n }
+	return func(s *settings) { s.rejectLimit = n }
 }
 
 // WithLookupLimits sets how many lookups may be in flight on one connection, and how many
 // may be in flight or queued for it. Further ones back off as if the server had rejected
 // them. The defaults are 1,000 and 50,000.
 func WithLookupLimits(inFlight, total int) Option {
-	return func(c *Client) { c.concurrentLookups, c.maxLookups = inFlight, total }
+	return func(s *settings) { s.concurrentLookups, s.maxLookups = inFlight, total }
 }
 
 // WithQuarantine sets how long a host that failed is used only as a last resort. The time
 // doubles with each failure in a row, from first to longest. The defaults are a minute and
 // a day. A first of zero turns quarantine off.
 func WithQuarantine(first, longest time.Duration) Option {
-	return func(c *Client) { c.firstQuarantine, c.longestQuarantine = first, longest }
+	return func(s *settings) { s.firstQuarantine, s.longestQuarantine = first, longest }
 }
 
 // WithForwarding makes the client dial only the hosts that it was given, such as a
 // balancer. It looks nothing up: the node that gets a call forwards it to the owner.
 func WithForwarding() Option {
-	return func(c *Client) { c.forwarding = true }
+	return func(s *settings) { s.forwarding = true }
 }
 
 // WithFailFast makes a call fail as soon as no host can be reached. By default it keeps
 // trying until the lookup timeout, in case one is restarting.
 func WithFailFast() Option {
-	return func(c *Client) { c.failFast = true }
+	return func(s *settings) { s.failFast = true }
 }
 
 // WithLogger sets where workers report panics and lost connections. The default is [slog.Default].
 func WithLogger(log *slog.Logger) Option {
-	return func(c *Client) { c.log = log }
+	return func(s *settings) { s.log = log }
 }

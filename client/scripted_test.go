@@ -88,7 +88,7 @@ func (w *world) balance(name string, backends ...*scripted) {
 func (w *world) client(hosts string, options ...Option) *Client {
 	c, err := New(strings.Fields(hosts), append([]Option{
 		WithOperationTimeout(time.Second), WithConnectTimeout(2 * time.Second), WithLookupTimeout(10 * time.Second),
-		WithLogger(slog.New(slog.DiscardHandler)), func(c *Client) { c.dialer = w.dial },
+		WithLogger(slog.New(slog.DiscardHandler)), func(s *settings) { s.dialer = w.dial },
 	}, options...)...)
 	if err != nil {
 		w.Fatal(err)
@@ -271,7 +271,7 @@ func (s *scripted) List(ctx context.Context, _ *pb.ListRequest) (*pb.ListReply, 
 type serverStream = grpc.BidiStreamingServer[pb.Batch, pb.Batch]
 
 func converse(stream serverStream, out *pb.Outbox, receive func(*pb.Frame)) error {
-	out.Put(pb.ReadyFrame())
+	out.Put(pb.ReadyFrame(0))
 	go func() {
 		for batch, err := stream.Recv(); err == nil; batch, err = stream.Recv() {
 			for _, frame := range batch.Frames {

@@ -23,6 +23,10 @@ const (
 	firstWorkerPause, longestWorkerPause = 20 * time.Millisecond, 2 * time.Second
 )
 
+// A Handler computes one call of a function. Calls run concurrently. Its context
+// carries the call's deadline, and ends when nobody waits for the result any more.
+type Handler func(ctx context.Context, args string) (string, error)
+
 // A ServeOption changes a setting of [Client.Serve].
 type ServeOption func(*service)
 

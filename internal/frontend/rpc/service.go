@@ -65,7 +65,7 @@ func (s *Service) Drain() { s.drain() }
 
 func (s *Service) readyFrame() *pb.Frame {
 	self, _, _ := s.broker.Nodes()
-	return &pb.Frame{Body: &pb.Frame_Ready{Ready: &pb.Ready{Node: self}}}
+	return pb.ReadyFrame(self)
 }
 
 type stream = grpc.BidiStreamingServer[pb.Batch, pb.Batch]

@@ -36,8 +36,8 @@ func AnswerFrame(id uint64, result string, failure *Failure) *Frame {
 // CancelFrame says that nobody waits for a call any more.
 func CancelFrame(id uint64) *Frame { return &Frame{Body: &Frame_Cancel{Cancel: &Cancel{Id: id}}} }
 
-// ReadyFrame accepts a stream.
-func ReadyFrame() *Frame { return &Frame{Body: &Frame_Ready{Ready: &Ready{}}} }
+// ReadyFrame says that a node has accepted a stream.
+func ReadyFrame(node uint32) *Frame { return &Frame{Body: &Frame_Ready{Ready: &Ready{Node: node}}} }
 
 // DrainFrame asks for, or announces, the end of new calls on a stream.
 func DrainFrame() *Frame { return &Frame{Body: &Frame_Drain{Drain: &Drain{}}} }
