@@ -23,7 +23,7 @@ const (
 // Info describes an engine at one moment.
 type Info struct {
 	Key         Key // zero for a spare
-	PID         int // zero while starting
+	PID         int // zero while starting, and if it is not on this host
 	State       State
 	Started     time.Time
 	LastUsed    time.Time // zero for a spare
@@ -31,7 +31,7 @@ type Info struct {
 	MemoryLimit int64     // its part of the budget, in bytes; zero unless busy
 	Identity    Identity  // of a Spark application
 	Node        string    // the host of the node that holds it; a Pool leaves it empty
-	NodeID      uint32    // since nodes may share a host
+	NodeID      uint32    // of that node, since nodes may share a host
 }
 
 // List describes the tenants' engines in order of key, then the spares.

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/inari/inari/internal/sql/source"
@@ -30,10 +29,6 @@ func namesOf(columns []types.Field) []string {
 		names[i] = c.Name
 	}
 	return names
-}
-
-func findColumn(columns []source.Column, name string) int {
-	return slices.IndexFunc(columns, func(c source.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 // repeated finds a name that stands twice, in any letter case.

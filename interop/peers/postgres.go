@@ -13,8 +13,8 @@ import (
 	"syscall"
 )
 
-// PostgresPassword is that of the user in [Postgres.URL]. It has characters that a URL must escape.
-const PostgresPassword = "hush@/?#%hush"
+// postgresPassword is that of the user in [Postgres.URL]. It has characters that a URL must escape.
+const postgresPassword = "hush@/?#%hush"
 
 // Postgres is a running PostgreSQL server, from Debian's package, on a loopback port.
 type Postgres struct {
@@ -65,7 +65,7 @@ func (p *Postgres) initialize(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := os.WriteFile(filepath.Join(p.dir, "password"), []byte(PostgresPassword), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(p.dir, "password"), []byte(postgresPassword), 0o644); err != nil {
 		return err
 	}
 	out, err := p.command(ctx, "initdb", "-D", "data", "--no-sync", "--encoding=UTF8", "--no-locale",
@@ -102,7 +102,7 @@ func (p *Postgres) start(ctx context.Context) (err error) {
 
 // URL returns the URL of a database, for the user who may do everything.
 func (p *Postgres) URL(database string) string {
-	u := url.URL{Scheme: "postgres", User: url.UserPassword("inari", PostgresPassword), Host: address(p.port), Path: database}
+	u := url.URL{Scheme: "postgres", User: url.UserPassword("inari", postgresPassword), Host: address(p.port), Path: database}
 	return u.String()
 }
 
