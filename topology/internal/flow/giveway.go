@@ -7,11 +7,19 @@ import (
 	"time"
 )
 
-// shortestTurn is how long a call's task works before it gives way.
-const shortestTurn = 500 * time.Microsecond
+// shortestTurn is how long a call's task works before it gives way. Tasks do that one at a
+// time, so with many processors each must do it more seldom.
+var shortestTurn = 500 * time.Microsecond * time.Duration(max(1, runtime.GOMAXPROCS(0)/4))
 
 // A turn is one task's claim on a processor.
 type turn struct{ ends time.Time }
+
+// rested keeps a wait for input from counting as work.
+func (t *turn) rested(since time.Time) {
+	if !t.ends.IsZero() {
+		t.ends = t.ends.Add(time.Since(since))
+	}
+}
 
 // giveWayIfOver lets everything else in the process go first, once the task has had its turn.
 //

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"time"
 )
 
 // A Message goes from one task to another within one call.
@@ -109,6 +110,7 @@ func (t *task) next(inbox <-chan Message, p processor) (Message, error) {
 	if err := p.flush(); err != nil {
 		return Message{}, err
 	}
+	defer t.turn.rested(time.Now())
 	select {
 	case m := <-inbox:
 		return m, nil
