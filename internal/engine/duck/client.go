@@ -24,6 +24,7 @@ type client struct {
 	open         atomic.Int64 // statements
 	// mostUnused is how much an idle engine may map without using it.
 	mostUnused int64
+	seenSound  atomic.Pointer[time.Time] // when it last had less
 }
 
 func (c *client) Execute(ctx context.Context, s engine.Statement) (engine.Rows, error) {
@@ -44,7 +45,17 @@ func (c *client) Execute(ctx context.Context, s engine.Statement) (engine.Rows, 
 
 // worn reports whether an idle engine has used up the headroom under its hard cap. The C
 // library keeps the addresses of what a large statement freed, and they count for good.
-func (c *client) worn() bool { return c.open.Load() == 0 && unusedBytes(c.PID()) > c.mostUnused }
+func (c *client) worn() bool {
+	const largeTakes = 20 * time.Millisecond // at least, so a run of small ones need not each look
+	if seen := c.seenSound.Load(); c.open.Load() > 0 || seen != nil && time.Since(*seen) < largeTakes {
+		return false
+	}
+	if unusedBytes(c.PID()) > c.mostUnused {
+		return true
+	}
+	c.seenSound.Store(new(time.Now()))
+	return false
+}
 
 func (c *client) SetMemoryLimit(ctx context.Context, bytes int64) error {
 	call, err := c.call(ctx, limitFrame, strconv.FormatInt(bytes, 10))

@@ -101,6 +101,23 @@ func TestDuckDBKeepsTheContract(t *testing.T) {
 	enginetest.Run(t, newLauncher(t, Config{}), func(e engine.Engine) { _ = syscall.Kill(e.PID(), syscall.SIGKILL) })
 }
 
+// They share one prepared statement, of which each is the parameter.
+func TestEachQueryGetsItsOwnPlanAndKeepsItsOrder(t *testing.T) {
+	t.Parallel()
+	e := launch(t, Config{})
+	for sql, want := range map[string]string{
+		"SELECT 1 AS a, 2 AS a":                      "1 2",
+		"SELECT '$1', '?'":                           "$1 ?",
+		"SELECT range FROM range(3) ORDER BY -range": "2 1 0",
+		"WITH t AS (FROM range(300000)) FROM t ORDER BY 1 DESC OFFSET 299998": "1 0",
+		"(SELECT 1) UNION (SELECT 3) UNION (SELECT 2) ORDER BY 1 DESC":        "3 2 1",
+	} {
+		if got := strings.Join(values(t, e, sql), " "); got != want {
+			t.Errorf("%s: got %s, want %s", sql, got, want)
+		}
+	}
+}
+
 func TestValuesCrossUnchanged(t *testing.T) {
 	e := launch(t, Config{})
 	for sql, want := range map[string][]string{

@@ -28,7 +28,7 @@ func (c connection) query(sql string, emit func(arrow.RecordBatch) error) error 
 	if strings.ContainsRune(sql, 0) {
 		return errors.New("a NUL would cut the statement short")
 	}
-	if strings.HasPrefix(sql, "SELECT") || strings.HasPrefix(sql, "WITH") {
+	if strings.HasPrefix(sql, "SELECT") || strings.HasPrefix(sql, "WITH") || strings.HasPrefix(sql, "(") {
 		defer duckdb.ClearBindings(c.anyQuery)
 		if duckdb.BindVarchar(c.anyQuery, 1, sql) != duckdb.StateSuccess {
 			return errors.New("the statement is not UTF-8")
