@@ -21,7 +21,10 @@ const (
 	smallSQL = "SELECT n_name FROM nation WHERE n_nationkey = 7"
 	fetchSQL = "SELECT l_orderkey, l_linenumber, l_quantity, l_extendedprice, l_returnflag, l_shipdate, l_shipmode, l_comment FROM lineitem"
 
-	crowdSize = 32
+	crowdSize    = 32
+	fetchWarmUps = 35
+	// settle lets the JVM that had the last turn finish compiling.
+	settle = 500 * time.Millisecond
 	// millionRows is the scale at which lineitem has that many.
 	millionRows = 0.17
 )
@@ -168,6 +171,7 @@ func (r *run) smallStatements(ctx context.Context, servers []sqlServer) error {
 				return s.client.crowd(crowdSize, time.Duration(r.size(3000, 200))*time.Millisecond, q.sql)
 			}})
 			loners = append(loners, contender{s.system, func() (_ float64, err error) {
+				time.Sleep(settle)
 				took := make([]float64, r.size(51, 1))
 				for i := 0; i < len(took) && err == nil; i++ {
 					took[i], err = s.query(q.sql)
@@ -193,8 +197,8 @@ func (r *run) smallStatements(ctx context.Context, servers []sqlServer) error {
 }
 
 func (r *run) fetch(ctx context.Context, servers []sqlServer) error {
-	// A JVM's compiler counts as CPU, and is busy for many fetches.
-	for round := -r.size(20, 0); round < r.size(11, 1) && ctx.Err() == nil; round++ {
+	r.note("Each server first fetches %d times, since a JVM's compiler counts as its CPU.", fetchWarmUps)
+	for round := -r.size(fetchWarmUps, 0); round < r.size(11, 1) && ctx.Err() == nil; round++ {
 		for _, s := range servers {
 			var seconds float64
 			used, err := usageDuring(s.pid, func() (err error) {
