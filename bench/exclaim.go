@@ -41,7 +41,10 @@ func measureExclaim(ctx context.Context, r *run) error {
 	const compiled, jit = time.Second, 25 * time.Second
 	// An idle JVM polls, and would slow the others, so each runs alone.
 	for _, together := range [][]exclaimSystem{
-		{{inari, compiled, startInariForGo}, {inari + ", Thrift callers", compiled, startInariForThrift}, {"NATS", compiled, startNATS}},
+		{
+			{inari, compiled, startInariForGo}, {inari + ", Thrift callers", compiled, startInariForThrift},
+			{"bare gRPC", compiled, startRelay}, {"NATS", compiled, startNATS},
+		},
 		{{"Storm", jit, startStormDRPC}},
 		{{inari + ", Thrift callers and Storm's topology", jit, startInariForStorm}},
 	} {
@@ -51,6 +54,7 @@ func measureExclaim(ctx context.Context, r *run) error {
 	}
 	r.note("The callers, the server and the worker are three processes on loopback. Each caller waits for its result, and checks it, before it calls again. CPU is that of all three. The systems without a JVM take turns.")
 	r.note("Inari is the Go client and a Go worker. NATS is request-reply through nats-server %s, with a Go worker in a queue group. Their callers share one connection; a Thrift caller has its own.", natsVersion)
+	r.note("Bare gRPC relays the same messages, batched alike, between one client and one worker. It has no queue, deadline, routing or count.")
 	r.note("Storm is the DRPC server of Storm %s with its default settings, and a LinearDRPCTopologyBuilder topology of three tasks in one worker. A JVM warms up under load for %v.", stormdrpc.Version, jit)
 	return nil
 }

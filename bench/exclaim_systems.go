@@ -14,6 +14,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/inari/inari/bench/relay"
 	"github.com/inari/inari/client"
 	"github.com/inari/inari/internal/testbed"
 	"github.com/inari/inari/internal/wire/drpcthrift"
@@ -113,6 +114,27 @@ func startStormDRPC(ctx context.Context, rig *exclaimRig) (exclaimDialer, error)
 	rig.stops = append(rig.stops, server.Stop)
 	return rig.thriftCallers(ctx, fmt.Sprint("127.0.0.1:", server.ClientPort)),
 		rig.keep(stormdrpc.StartTopologies(ctx, rig.dir, server.InvocationsPort, ""))
+}
+
+func startRelay(ctx context.Context, rig *exclaimRig) (exclaimDialer, error) {
+	port, err := peers.FreePort()
+	if err != nil {
+		return nil, err
+	}
+	address := fmt.Sprint("127.0.0.1:", port)
+	server, err := peers.Start(exec.Command(rig.worker, "relay", address), filepath.Join(rig.dir, "relay.log"))
+	if err := rig.keep(server, err); err != nil {
+		return nil, err
+	}
+	if err := server.AwaitPort(ctx, port); err != nil {
+		return nil, err
+	}
+	c, err := relay.Dial(ctx, address, exclaimCallers)
+	if err != nil {
+		return nil, err
+	}
+	rig.stops = append(rig.stops, func() { c.Close() })
+	return func() (exclaimCaller, error) { return c.Caller(), nil }, rig.startWorker("grpc", address)
 }
 
 func startNATS(ctx context.Context, rig *exclaimRig) (exclaimDialer, error) {

@@ -139,6 +139,7 @@ func (r *run) beside(ctx context.Context, name string, small func() error, huge 
 		time.Sleep(time.Second)
 		p99, err := tail()
 		stop()
+		defer time.Sleep(time.Second) // so that the idle node's turn finds it idle
 		return p99, errors.Join(err, <-failed)
 	}
 	return r.inTurns(ctx, figure{name + ", 99th percentile", seconds}, rounds{warmUps: 1, repeats: 5}, contender{inari, crowded}, contender{whenIdle, tail})

@@ -1,6 +1,6 @@
-// Exclaimer is the worker that the exclaim benchmark calls, in a process of its own.
+// Exclaimer is the worker that the exclaim benchmark calls, in a process of its own, or the server of package relay.
 //
-//	exclaimer inari|nats HOST:PORT
+//	exclaimer inari|nats|grpc|relay HOST:PORT
 package main
 
 import (
@@ -10,13 +10,17 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/inari/inari/bench/relay"
 	"github.com/inari/inari/client"
 )
 
 func main() {
-	workers := map[string]func(address string) error{"inari": workForInari, "nats": workForNATS}
+	workers := map[string]func(address string) error{
+		"inari": workForInari, "nats": workForNATS, "relay": relay.Serve,
+		"grpc": func(address string) error { return relay.Work(address, func(s string) string { return s + "!" }) },
+	}
 	if len(os.Args) != 3 || workers[os.Args[1]] == nil {
-		log.Fatal("usage: exclaimer inari|nats HOST:PORT")
+		log.Fatal("usage: exclaimer inari|nats|grpc|relay HOST:PORT")
 	}
 	log.Fatal(workers[os.Args[1]](os.Args[2]))
 }
