@@ -39,11 +39,12 @@ func (x *execution) insert(ctx context.Context, s *syntax.Insert, datesAsStrings
 	}
 	// "Insert what is not there yet" must see a racing insert, in whichever partition.
 	change := catalog.Change{ReadsTable: readsNow(bound, t)}
-	if s.Overwrite && x.settings.DynamicOverwrite() {
+	switch {
+	case s.Overwrite && x.settings.DynamicOverwrite():
 		change.Mode = catalog.OverwritePartitions
-	} else if s.Overwrite {
+	case s.Overwrite:
 		change.Mode, change.Filter = catalog.Overwrite, static
-	} else if change.ReadsTable { // a Rewrite with no rows has nothing to commit, and so cannot lose a race
+	case change.ReadsTable: // a Rewrite with no rows has nothing to commit, and so cannot lose a race
 		change.Mode = catalog.Rewrite
 	}
 	return x.writeRows(ctx, t, change, rows)
