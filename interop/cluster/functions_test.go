@@ -23,7 +23,7 @@ import (
 
 // secureFunctions gives settings with TLS on gRPC and between nodes, and the option with which
 // ann's Go client signs in. The other ports are plain and open, beside digest by the JAAS file.
-func secureFunctions(t *testing.T) (settings string, asAnn client.Option, jaas string) {
+func secureFunctions(t *testing.T) (settings string, asAnn []client.Option, jaas string) {
 	const module = "org.apache.zookeeper.server.auth.DigestLoginModule required"
 	certificates, dir := authtest.NewCertificates(t), t.TempDir()
 	jaas, acl := filepath.Join(dir, "jaas"), filepath.Join(dir, "acl")
@@ -33,10 +33,7 @@ func secureFunctions(t *testing.T) (settings string, asAnn client.Option, jaas s
 tls: {cert: %q, key: %q, ca: %q, plaintext: [http, drpc, drpc_invocations]}
 auth: {htpasswd: %q, storm_jaas: %q, storm_acl: %q, unchecked: [http, drpc, drpc_invocations]}
 `, certificates.Cert, certificates.Key, certificates.CA, authtest.Htpasswd(t, "ann"), jaas, acl)
-	return settings, func(c *client.Client) {
-		client.WithTLS(certificates.Client())(c)
-		client.WithPassword("ann", authtest.Password("ann"))(c)
-	}, jaas
+	return settings, []client.Option{client.WithTLS(certificates.Client()), client.WithPassword("ann", authtest.Password("ann"))}, jaas
 }
 
 func postKeyed(t *testing.T, n *testbed.Node, name, key string) (string, error) {
@@ -73,9 +70,9 @@ func TestEveryNodeServesEveryFunction(t *testing.T) {
 	})
 	var clients []*client.Client // each dials no other node than its own
 	for _, n := range c.Nodes {
-		clients = append(clients, newGoClient(t, []string{n.GRPC}, asAnn, client.WithForwarding()))
+		clients = append(clients, newGoClient(t, []string{n.GRPC}, append(asAnn, client.WithForwarding())...))
 	}
-	direct := newGoClient(t, []string{c.Nodes[0].GRPC}, asAnn)
+	direct := newGoClient(t, []string{c.Nodes[0].GRPC}, asAnn...)
 
 	t.Run("a key reaches one worker by every port of every node", func(t *testing.T) {
 		var workers sync.WaitGroup

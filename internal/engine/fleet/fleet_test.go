@@ -149,7 +149,7 @@ func TestPoolsAndListingsSpanNodes(t *testing.T) {
 		t.Errorf("%d are listed", len(list))
 	}
 	s.crash(s.nodes[0])
-	if list = s.nodes[2].List(); list[len(list)-1] != (engine.Info{State: Silent, Node: "node1"}) {
+	if list = s.nodes[2].List(); list[len(list)-1] != (engine.Info{State: Silent, Node: "node1", NodeID: s.nodes[0].node.Self().ID}) {
 		t.Errorf("with a node that does not answer: %+v", list)
 	}
 }
