@@ -118,8 +118,8 @@ func (db *database) connect() (c connection, err error) {
 	if duckdb.Connect(db.handle, &c.handle) != duckdb.StateSuccess {
 		return c, fmt.Errorf("%sno room for another connection", outOfMemory)
 	}
-	// DuckDB tracks progress only for its progress bar. A short lead on the reader keeps rows in the processor's cache.
-	if err = c.exec("SET enable_progress_bar_print = false; SET enable_progress_bar = true; SET max_streaming_buffer_size = '1MB'"); err == nil {
+	// DuckDB tracks progress only for its progress bar.
+	if err = c.exec("SET enable_progress_bar_print = false; SET enable_progress_bar = true"); err == nil {
 		c.anyQuery, err = c.prepare("FROM query($1)")
 	}
 	if err != nil {

@@ -43,7 +43,7 @@ func openLocked(s spec) (*database, error) {
 	return db, db.exec(context.Background(),
 		"SET GLOBAL TimeZone = 'UTC'",
 		"SET allowed_directories = ["+strings.Join(allowed, ", ")+"]",
-		"SET allowed_configs = ['memory_limit', 'threads', 'enable_progress_bar', 'enable_progress_bar_print', 'max_streaming_buffer_size']",
+		"SET allowed_configs = ['memory_limit', 'threads', 'enable_progress_bar', 'enable_progress_bar_print']",
 		"SET enable_external_access = false",
 		"SET lock_configuration = true")
 }
