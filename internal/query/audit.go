@@ -59,6 +59,9 @@ func withoutSecretArguments(rows [][]syntax.ParameterValue, mask string) (masked
 
 // checkSecretsStayValues refuses to make a name or a statement of a secret, whose mask would hide what was done.
 func checkSecretsStayValues(sql string, arguments [][]syntax.ParameterValue) error {
+	if len(arguments) == 0 {
+		return nil
+	}
 	// Reading a string undoes its escape, so quotes that are joined to the value cannot pass for its own.
 	mark := "m" + rand.Text()
 	mask := mark + `\n`
