@@ -45,7 +45,7 @@ func (c *Client) connect(ctx context.Context, address string) (*grpc.ClientConn,
 		grpc.WithStaticConnWindowSize(pb.Window),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pb.PingAfter, Timeout: pb.PingTimeout}),
 		grpc.WithIdleTimeout(idleTimeout),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(pb.MaxMessage)),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(pb.MaxMessage), grpc.ForceCodecV2(pb.Codec())),
 		// Left alone, gRPC would give up first on a connect timeout above 20 seconds.
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: backoff.DefaultConfig, MinConnectTimeout: 2 * c.connectTimeout}),
 	}

@@ -55,13 +55,13 @@ func Serve(address string) error {
 	if err != nil {
 		return err
 	}
-	s := grpc.NewServer(rpc.ServerOptions()...)
+	s := grpc.NewServer(append(rpc.ServerOptions(), grpc.ForceServerCodecV2(pb.Codec()))...)
 	pb.RegisterFunctionsServer(s, server{calls: pb.NewOutbox(math.MaxInt), answers: pb.NewOutbox(math.MaxInt)})
 	return s.Serve(listener)
 }
 
 func dial(address string) (*grpc.ClientConn, error) {
-	return grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()),
+	return grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDefaultCallOptions(grpc.ForceCodecV2(pb.Codec())),
 		grpc.WithStaticStreamWindowSize(pb.Window), grpc.WithStaticConnWindowSize(pb.Window))
 }
 

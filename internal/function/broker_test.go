@@ -296,7 +296,7 @@ func TestSizeAndNameLimits(t *testing.T) {
 			_, err = b.Attach(Attachment{Function: name, Credit: 1}, nil)
 			wantKind(t, err, Invalid)
 		}
-		for _, a := range []Attachment{{Function: "f", Credit: MaxCredit + 1}, {Function: "f", Credit: 1, Worker: strings.Repeat("w", maxWorkerID+1)}} {
+		for _, a := range []Attachment{{Function: "f", Credit: MaxCredit + 1}, {Function: "f", Credit: 1, Worker: strings.Repeat("w", maxWorkerID+1)}, {Function: "f", Credit: 1, Worker: "\xff"}} {
 			_, err := b.Attach(a, nil)
 			wantKind(t, err, Invalid)
 		}

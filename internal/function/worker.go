@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"slices"
 	"time"
+	"unicode/utf8"
 )
 
 const (
@@ -61,6 +62,9 @@ func (b *Broker) Attach(a Attachment, sink Sink) (*Worker, *Error) {
 	}
 	if len(a.Worker) > maxWorkerID {
 		return nil, errorf(Invalid, "the worker's id has %d bytes; the limit is %d", len(a.Worker), maxWorkerID)
+	}
+	if !utf8.ValidString(a.Worker) { // it is passed on to other nodes
+		return nil, errorf(Invalid, "worker id %q is not UTF-8", a.Worker)
 	}
 	if err := b.MayServe(a.From, a.Function); err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ func (s *Server) buildGRPC() {
 		Secret: s.config.Cluster.Secret, Logger: s.log,
 		ServerTLS: s.auth.ServerTLS(), ClientTLS: s.auth.ClientTLS, PlaintextClients: !s.config.TLS.Covers(string(GRPC)),
 	})
-	s.grpc = grpc.NewServer(append(slices.Concat(rpc.ServerOptions(), flight.ServerOptions(), s.peers.ServerOptions()), grpc.MaxHeaderListSize(maxGRPCHeader))...)
+	s.grpc = grpc.NewServer(append(slices.Concat(rpc.ServerOptions(), flight.ServerOptions(functionpb.Codec()), s.peers.ServerOptions()), grpc.MaxHeaderListSize(maxGRPCHeader))...)
 	patient, cutOff := context.WithCancel(context.Background())
 	s.frontEnds = append(s.frontEnds, frontEnd{
 		protocol: GRPC,

@@ -4,7 +4,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/encoding"
-	"google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -16,8 +15,9 @@ const (
 )
 
 // ServerOptions let a gRPC server send results straight from their Arrow buffers, in writes of a useful size.
-func ServerOptions() []grpc.ServerOption {
-	return []grpc.ServerOption{grpc.ForceServerCodecV2(codec{encoding.GetCodecV2(proto.Name)}), grpc.WriteBufferSize(256 << 10)}
+// All other messages go to the given codec.
+func ServerOptions(others encoding.CodecV2) []grpc.ServerOption {
+	return []grpc.ServerOption{grpc.ForceServerCodecV2(codec{others}), grpc.WriteBufferSize(256 << 10)}
 }
 
 type codec struct{ encoding.CodecV2 }

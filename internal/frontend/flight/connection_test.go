@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/test/bufconn"
 
@@ -40,7 +41,7 @@ func newVisit(t *testing.T) *visit {
 	node := clustertest.New(t).Join(clustertest.Options{})
 	v := &visit{T: t, sessions: session.NewManager(sessiontest.New(), session.Config{Node: node.Self().ID})}
 	t.Cleanup(v.sessions.Close)
-	server, port := grpc.NewServer(ServerOptions()...), bufconn.Listen(1<<20)
+	server, port := grpc.NewServer(ServerOptions(encoding.GetCodecV2("proto"))...), bufconn.Listen(1<<20)
 	v.server = Register(server, v.sessions, Config{Node: node, SignIn: func(context.Context, string, string) (identity.Identity, error) {
 		return identity.Identity{User: "ann"}, nil
 	}})

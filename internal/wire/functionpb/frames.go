@@ -4,8 +4,8 @@ package functionpb
 
 import "time"
 
-// Needs protoc, protoc-gen-go and protoc-gen-go-grpc on the PATH.
-//go:generate protoc -I ../../.. --go_out=../../.. --go_opt=paths=source_relative --go-grpc_out=../../.. --go-grpc_opt=paths=source_relative internal/wire/functionpb/function.proto
+// Needs protoc, protoc-gen-go, protoc-gen-go-grpc and protoc-gen-go-vtproto on the PATH.
+//go:generate protoc -I ../../.. --go_out=../../.. --go_opt=paths=source_relative --go-grpc_out=../../.. --go-grpc_opt=paths=source_relative --go-vtproto_out=../../.. --go-vtproto_opt=paths=source_relative,features=marshal+unmarshal+size internal/wire/functionpb/function.proto
 
 // Transport settings that the two sides must agree on.
 const (
