@@ -20,6 +20,7 @@ type call struct {
 	client   *client
 	ctx      context.Context
 	hangUp   context.CancelCauseFunc
+	release  func() // leaves the socket to the next call
 	socket   *os.File
 	frames   *bufio.Reader
 	progress func(float64)
@@ -29,24 +30,33 @@ type call struct {
 	passed *os.File
 }
 
-func (c *client) call(ctx context.Context, kind frameKind, body string) (*call, error) {
+func (c *client) call(ctx context.Context, kind frameKind, body string) (_ *call, err error) {
 	if len(body) > maxMessageBytes {
 		return nil, sqlerr.LimitExceeded.New("The statement's translation takes %d bytes; the limit is %d.", len(body), maxMessageBytes)
 	}
-	ours, theirs, err := socketPair()
-	if err != nil {
-		return nil, err
+	ours := c.spare.Swap(nil)
+	var theirs *os.File
+	if ours == nil {
+		if ours, theirs, err = socketPair(); err != nil {
+			return nil, err
+		}
+		err = passCall(c.socket, theirs, c.silenceLimit)
 	}
 	k := &call{client: c, socket: ours, passed: theirs, frames: bufio.NewReader(ours)}
 	k.MessageReader = ipc.NewMessageReader(k.frames, ipc.WithBodySizeLimit(maxMessageBytes))
 	k.ctx, k.hangUp = context.WithCancelCause(ctx)
-	err = passCall(c.socket, theirs, c.silenceLimit)
 	unwatch := context.AfterFunc(c.life, func() { k.hangUp(c.Err()) })
-	context.AfterFunc(k.ctx, func() {
+	keepOpen := context.AfterFunc(k.ctx, func() {
 		unwatch()
 		ours.Close()
-		theirs.Close()
+		theirs.Close() // which may be nil
 	})
+	k.release = func() {
+		if keepOpen() {
+			unwatch()
+			c.keepSpare(ours)
+		}
+	}
 	if err == nil {
 		_ = ours.SetWriteDeadline(time.Now().Add(c.silenceLimit)) // if it is closed, the write tells
 		_, err = ours.Write(appendFrame(nil, kind, body))
@@ -82,6 +92,7 @@ func (k *call) Message() (*ipc.Message, error) {
 			}
 		case kind == doneFrame:
 			k.end = io.EOF
+			k.release()
 		case kind == pastLimitFrame:
 			k.end = sqlerr.LimitExceeded.New("%s", body)
 		default:

@@ -23,6 +23,8 @@ var environment = []string{
 	"TZ=UTC",
 	// The Go heap holds only batches on their way out: collect it seldom, but keep it small.
 	"GOGC=400", "GOMEMLIMIT=64MiB",
+	// Planning makes and frees thousands of small objects, and the C library keeps 7 of each size at hand.
+	"GLIBC_TUNABLES=glibc.malloc.tcache_count=128",
 	// What an engine prints is read only if it ends.
 	"GORACE=halt_on_error=1",
 	// The memory cap counts address space, so the allocators must give back what they free.
@@ -35,6 +37,7 @@ type process struct {
 	lifeline io.Writer // closed by cmd.Wait
 	stdout   io.Reader
 	socket   *net.UnixConn
+	spare    atomic.Pointer[os.File] // the socket of the last call that ended well, until the next takes it
 	stderr   lastWords
 
 	reason atomic.Pointer[string] // why the gateway ended it, if it did
@@ -79,6 +82,7 @@ func startProcess(temp tempDir) (_ *process, err error) {
 		_ = p.cmd.Wait() // ProcessState tells how it ended
 		ended(engine.Died.New("The engine (pid %d) ended: %s.", p.PID(), p.explain()))
 		ours.Close()
+		p.keepSpare(nil)
 		temp.remove()
 		close(p.gone)
 	}()
@@ -96,6 +100,13 @@ func (p *process) greet(ctx context.Context, s spec) (hello greeting, err error)
 		return hello, context.Cause(ctx)
 	}
 	return hello, errors.New(p.explain())
+}
+
+func (p *process) keepSpare(socket *os.File) {
+	p.spare.Swap(socket).Close() // which may be nil
+	if p.Err() != nil {
+		p.spare.Swap(nil).Close()
+	}
 }
 
 func (p *process) PID() int              { return p.cmd.Process.Pid }

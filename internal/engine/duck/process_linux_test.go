@@ -3,12 +3,17 @@ package duck
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/inari/inari/internal/engine"
 	"github.com/inari/inari/internal/engine/enginetest"
@@ -104,13 +109,50 @@ func TestSignalsToDrainAreLeftToTheGateway(t *testing.T) {
 	}
 }
 
+func openFiles() int {
+	entries, _ := os.ReadDir("/proc/self/fd")
+	return len(entries)
+}
+
+func TestNoCallHearsOfAnEarlierOneOnItsSocket(t *testing.T) {
+	launcher := newLauncher(t, Config{})
+	launchWith(t, launcher).Close()
+	before := openFiles()
+	e := launchWith(t, launcher)
+	var callers errgroup.Group
+	for seed := range uint64(4) {
+		callers.Go(func() error {
+			r := rand.New(rand.NewPCG(seed, 0))
+			for range 150 {
+				want := r.Int64N(5000)
+				sql := []string{enginetest.Range(want), enginetest.Range(want), enginetest.Range(want), "SELECT error('no')"}[r.IntN(4)]
+				// Many are cancelled just before or after their end.
+				ctx, cancel := context.WithTimeout(t.Context(), time.Duration(r.ExpFloat64()*float64(20*time.Millisecond)))
+				got, err := enginetest.Drain(e.Execute(ctx, engine.Statement{SQL: sql}))
+				if ctx.Err() == nil && (err != nil) != strings.Contains(sql, "error") || err == nil && got != want {
+					cancel()
+					return fmt.Errorf("%s: got %d rows, %w", sql, got, err)
+				}
+				cancel()
+			}
+			return nil
+		})
+	}
+	check(t, callers.Wait())
+
+	values(t, e, "SELECT 1")
+	spare := e.(*client).spare.Load()
+	if values(t, e, "SELECT 2"); spare == nil || spare != e.(*client).spare.Load() {
+		t.Error("the socket was not used again")
+	}
+	e.Close()
+	enginetest.Eventually(t, "its sockets are closed", func() bool { return openFiles() <= before })
+	runtime.KeepAlive(e) // or a finalizer would close them
+}
+
 func TestAnAbandonedLaunchLeavesNothing(t *testing.T) {
 	root := t.TempDir()
 	launcher := newLauncher(t, Config{TempDir: root})
-	openFiles := func() int {
-		entries, _ := os.ReadDir("/proc/self/fd")
-		return len(entries)
-	}
 	launchWith(t, launcher).Close()
 	before, gone := openFiles(), errors.New("the client left")
 	for _, patience := range []time.Duration{0, time.Millisecond, 10 * time.Millisecond, 40 * time.Millisecond} {

@@ -5,7 +5,8 @@
 // output, then takes calls on one end of a unix socket pair, which has no name and so
 // no other client. A call is a socket of its own, passed over that one. It carries one
 // frame to the engine and several back. The kernel gives it back-pressure, and closing
-// it cancels the call. Flight SQL did the same at five more copies of every row.
+// it cancels the call. Flight SQL would do the same at five more copies of every row.
+// A call that ends well leaves its socket to the next.
 //
 // Both ends are always the same build, so none of this is versioned.
 package duck

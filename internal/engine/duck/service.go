@@ -1,6 +1,7 @@
 package duck
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -31,26 +32,36 @@ func (s *service) serve(socket *net.UnixConn) error {
 	}
 }
 
-func (s *service) answer(call *os.File) {
-	defer call.Close()
-	kind, body, err := readFrame(call, maxMessageBytes)
-	if err != nil {
-		return // it was cancelled
-	}
+type request struct {
+	kind frameKind
+	body string
+}
+
+// answer takes a socket's calls in turn. Reading goes on during each, to hear of a hang-up.
+func (s *service) answer(socket *os.File) {
+	defer socket.Close()
 	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
+	requests := make(chan request)
 	go func() {
-		_, _ = call.Read(make([]byte, 1)) // returns when either end closes
-		cancel()
+		defer close(requests)
+		defer cancel()
+		for frames := bufio.NewReader(socket); ; {
+			kind, body, err := readFrame(frames, maxMessageBytes)
+			if err != nil {
+				return
+			}
+			requests <- request{kind, body}
+		}
 	}()
-	out := newSender(call)
-	if kind == limitFrame {
-		limit, _ := strconv.ParseInt(body, 10, 64) // the gateway wrote it
-		err = s.memory.setLimit(ctx, limit)
-	} else {
-		err = s.run(ctx, body, out)
+	for r := range requests {
+		out := newSender(socket)
+		if r.kind == limitFrame {
+			limit, _ := strconv.ParseInt(r.body, 10, 64) // the gateway wrote it
+			out.end(lastFrame(s.memory.setLimit(ctx, limit)))
+		} else {
+			out.end(lastFrame(s.run(ctx, r.body, out)))
+		}
 	}
-	out.end(lastFrame(err))
 }
 
 func (s *service) run(ctx context.Context, sql string, out *sender) error {
