@@ -41,7 +41,7 @@ func (s *sqlSuite) smallStatements(ctx context.Context, servers []sqlServer) err
 		})})
 		if err := errors.Join(
 			s.inTurns(ctx, figure{fmt.Sprintf("%s, by %d clients", q.name, crowdSize), perSecond}, rounds{warmUps: 2, repeats: 3}, crowds...),
-			s.inTurns(ctx, figure{q.name + ", by one", seconds}, rounds{warmUps: 2, repeats: 7}, loners...)); err != nil {
+			s.inTurns(ctx, figure{q.name + ", by one", seconds}, rounds{warmUps: 2, repeats: 15}, loners...)); err != nil {
 			return err
 		}
 	}

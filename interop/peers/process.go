@@ -13,7 +13,7 @@ import (
 
 const loopback = "127.0.0.1"
 
-// Process is a server that was started in a process group of its own.
+// Process is a server that was started in a session and process group of its own.
 type Process struct {
 	cmd    *exec.Cmd
 	log    string
@@ -28,7 +28,7 @@ func Start(cmd *exec.Cmd, log string) (*Process, error) {
 		return nil, err
 	}
 	defer output.Close()
-	attributes := ownGroup()
+	attributes := ownSession()
 	if cmd.SysProcAttr != nil {
 		attributes.Credential = cmd.SysProcAttr.Credential
 	}
