@@ -10,6 +10,7 @@ import (
 
 	"github.com/inari/inari/internal/sql/plan"
 	"github.com/inari/inari/internal/sql/syntax"
+	"github.com/inari/inari/internal/sql/types"
 )
 
 // Query returns one SELECT statement that needs no settings but TimeZone=UTC.
@@ -99,7 +100,7 @@ func (w *writer) selectBlock(s *plan.Select) {
 		w.print("DISTINCT ")
 	}
 	w.list(len(s.Items), ", ", func(i int) {
-		w.expr(s.Items[i].Expr)
+		w.plain(s.Items[i].Expr, types.Int)
 		w.print(" AS ", columnName(s.Items[i].Column))
 	})
 	if s.KeepInput && s.From != nil {
@@ -186,7 +187,7 @@ func (w *writer) from(r plan.Relation, starred bool) {
 		w.print("(VALUES ")
 		w.list(len(r.Rows), ", ", func(i int) {
 			w.print("(")
-			w.list(len(r.Rows[i]), ", ", func(j int) { w.expr(r.Rows[i][j]) })
+			w.list(len(r.Rows[i]), ", ", func(j int) { w.plain(r.Rows[i][j], types.Int) })
 			w.print(")")
 		})
 		w.print(")")

@@ -63,10 +63,32 @@ func (w *writer) constant(e *plan.Expr) {
 	}
 }
 
+// plain is expr, except that it writes a whole number of the given kind without a cast, which
+// costs DuckDB 50 µs. Alone, such a number is an INTEGER; a comparison is exact whatever it is.
+func (w *writer) plain(e *plan.Expr, kind types.Kind) {
+	if n, ok := e.Int(); ok && n >= 0 && e.Type.Kind == kind && e.Type.IsIntegral() {
+		w.print(strconv.FormatInt(n, 10))
+	} else {
+		w.expr(e)
+	}
+}
+
+func isComparison(e *plan.Expr) bool {
+	switch e.Text {
+	case "@0 = @1", "@0 < @1", "@0 <= @1", "@0 > @1", "@0 >= @1":
+		return true
+	}
+	return strings.HasPrefix(e.Text, "@0 IN (@1") && e.Text == "@0 IN ("+plan.Marks(1, len(e.Args), ", ")+")"
+}
+
 // call writes a template with its arguments filled in.
 func (w *writer) call(e *plan.Expr) {
 	if !needsLambda(e) {
-		w.fill(e, func(i int) { w.argument(e, i) })
+		write := func(i int) { w.argument(e, i) }
+		if isComparison(e) {
+			write = func(i int) { w.plain(e.Args[i], e.Args[0].Type.Kind) }
+		}
+		w.fill(e, write)
 		return
 	}
 	w.aliases++

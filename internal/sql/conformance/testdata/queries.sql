@@ -171,3 +171,10 @@ SELECT sum(a * b) ab, sum(a * b * c) abc, avg(a * b) mean, sum(c * (a * d)) cad,
 SELECT a * b * c abc, a * d * d a2d, d * d * 1.5 dd, a * b / 4 quarter, CAST(a * b * c AS STRING) text FROM (SELECT CAST(a AS DECIMAL(15,2)) a, CAST(b AS DECIMAL(15,2)) b, CAST(c AS DECIMAL(4,1)) c, CAST(d AS DECIMAL(10,0)) d FROM VALUES ('9999999999999.99', '9999999999999.99', '999.9', '9999999999'), ('-9999999999999.99', '0.01', '-999.9', '-9999999999'), ('1.25', NULL, '0.1', '3') t(a, b, c, d)) WHERE a < 2 GROUP BY a * b, a, c, d
 SELECT sum(a * b * (a + 1)) aba FROM (SELECT CAST(a AS DECIMAL(15,2)) a, CAST(b AS DECIMAL(15,2)) b, CAST(c AS DECIMAL(4,1)) c, CAST(d AS DECIMAL(10,0)) d FROM VALUES ('9999999999999.99', '9999999999999.99', '999.9', '9999999999'), ('-9999999999999.99', '0.01', '-999.9', '-9999999999'), ('1.25', NULL, '0.1', '3') t(a, b, c, d))
 SELECT try_sum(a * b) ab, try_multiply(max(a) * max(b), max(a)) aba FROM (SELECT CAST(a AS DECIMAL(15,2)) a, CAST(b AS DECIMAL(15,2)) b, CAST(c AS DECIMAL(4,1)) c, CAST(d AS DECIMAL(10,0)) d FROM VALUES ('9999999999999.99', '9999999999999.99', '999.9', '9999999999'), ('-9999999999999.99', '0.01', '-999.9', '-9999999999'), ('1.25', NULL, '0.1', '3') t(a, b, c, d))
+SELECT 1 AS one, dept, count(*) n, count_if(id = 1) firsts, var_samp(id) spread, grouping(dept) g FROM emp GROUP BY ROLLUP (one, dept)
+SELECT 2 AS two, 0 AS zero, id = 2 AS second, avg(id) mean, count(*) n FROM emp GROUP BY CUBE (two, zero, second)
+SELECT DISTINCT 5 AS five, 2147483647 AS most, dept FROM emp ORDER BY five, dept
+SELECT x, x + 200 AS y, -x AS z FROM (SELECT 100 AS x UNION ALL SELECT 1Y UNION ALL SELECT NULL)
+SELECT x + 1 AS y FROM VALUES (2147483647), (0) t(x)
+SELECT x, x = 127Y a, x < 1Y b, x IN (0Y, 127Y, NULL) c, x >= 300 d, 0 = x e FROM VALUES (-128Y), (0Y), (127Y), (NULL) t(x)
+SELECT x, x = 9223372036854775807 a, x <= 2147483648 b, x IN (1, 4294967297, -1) c, 1L IN (1, x) d FROM VALUES (1L), (4294967297L), (9223372036854775807L) t(x)
