@@ -39,7 +39,7 @@ func measureFlight(ctx context.Context, r *run) (err error) {
 	defer bare.Close()
 
 	for _, q := range []struct{ name, sql string }{{"16 columns", "SELECT * FROM lineitem"}, {"8 columns", fetchSQL}} {
-		want, err := bare.Count(ctx, q.sql)
+		want, err := bare.Count(ctx, q.sql, false)
 		if err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func measureFlight(ctx context.Context, r *run) (err error) {
 		}
 		err = r.inTurns(ctx, figure{fmt.Sprintf("Fetching %.1f million rows of %s", float64(want)/1e6, q.name), seconds}, rounds{warmUps: 1, repeats: 5},
 			contender{inari, counting(func() (int64, error) { return countByFlight(ctx, c, q.sql) })},
-			contender{bareDuckDB, counting(func() (int64, error) { return bare.Count(ctx, q.sql) })})
+			contender{bareDuckDB, counting(func() (int64, error) { return bare.Count(ctx, q.sql, false) })})
 		if err != nil {
 			return err
 		}

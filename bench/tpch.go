@@ -88,7 +88,7 @@ func (r *run) queryByQuery(f figure, peer string, n rounds, queries int, ours, t
 }
 
 func countOn(ctx context.Context, bare duck.Bare, sql string, want int64) error {
-	rows, err := bare.Count(ctx, sql)
+	rows, err := bare.Count(ctx, sql, true)
 	if err == nil && rows != want {
 		err = fmt.Errorf("%d rows, and %d through Inari: %s", rows, want, sql)
 	}

@@ -42,12 +42,12 @@ func measureTranslation(ctx context.Context, r *run) error {
 	return nil
 }
 
-func translate(ctx context.Context, tpc sqltest.TPC, sql string) (string, error) {
+func translate(ctx context.Context, tpc sqltest.TPC, sql string) (engine.Statement, error) {
 	q, _, err := tpc.Plan(ctx, sqltest.Statement{SQL: sql})
 	if err != nil {
-		return "", err
+		return engine.Statement{}, err
 	}
-	return duckgen.Query(q), nil
+	return engine.Statement{SQL: duckgen.Query(q), FewRows: q.HasFewRows()}, nil
 }
 
 func (r *run) besideOwnText(ctx context.Context, name, dir string, tpc sqltest.TPC) error {
@@ -73,7 +73,7 @@ func (r *run) besideOwnText(ctx context.Context, name, dir string, tpc sqltest.T
 	return r.queryByQuery(all, bareDuckDB, rounds{warmUps: 1, repeats: 3}, len(tpc.Queries), func(i int) error {
 		translated, err := translate(ctx, tpc, tpc.Queries[i])
 		if err == nil {
-			got, err = enginetest.Drain(e.Execute(ctx, engine.Statement{SQL: translated}))
+			got, err = enginetest.Drain(e.Execute(ctx, translated))
 		}
 		return err
 	}, func(i int) error { return countOn(ctx, bare, tpc.Own[i], got) })

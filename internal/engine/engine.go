@@ -26,6 +26,8 @@ var ErrStale = errors.New("the engine is out of date")
 // all it needs: nothing that one statement does is seen by the next.
 type Statement struct {
 	SQL string
+	// FewRows allows an engine to make the whole result before it sends any, if that is quicker.
+	FewRows bool
 	// Session is required on Spark, whose Rows are Described. DuckDB ignores it.
 	Session *Session
 	// LakeFiles, if set, lists the paths of the lake's files that the statement may read.

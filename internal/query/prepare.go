@@ -37,7 +37,8 @@ type prepared struct {
 	bound   *bind.Bound
 	scans   []*plan.Scan
 	columns []types.Field
-	sql     string          // in the engine's dialect
+	sql     string // in the engine's dialect
+	fewRows bool
 	session *engine.Session // for Spark
 }
 
@@ -55,7 +56,7 @@ func (r *resolver) prepare(ctx context.Context, q *syntax.Query, in scope) (*pre
 	if err != nil {
 		return nil, err
 	}
-	return &prepared{bound: bound, scans: typed.Scans, columns: typed.Columns(), sql: duckgen.Query(typed)}, nil
+	return &prepared{bound: bound, scans: typed.Scans, columns: typed.Columns(), sql: duckgen.Query(typed), fewRows: typed.HasFewRows()}, nil
 }
 
 // bind binds q, with its tables at the moments that it asks for.

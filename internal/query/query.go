@@ -99,7 +99,7 @@ func (s *Service) Reconfigure(c Config) (apply func(), err error) {
 
 // execute starts p. The report may be nil.
 func (s *Service) execute(ctx context.Context, key engine.Key, p *prepared, zone *time.Location, report session.Reporter) (*session.Result, error) {
-	statement := engine.Statement{SQL: p.sql, Session: p.session, LakeFiles: func() []string { return catalog.LakeFiles(ctx) }}
+	statement := engine.Statement{SQL: p.sql, FewRows: p.fewRows, Session: p.session, LakeFiles: func() []string { return catalog.LakeFiles(ctx) }}
 	if report != nil {
 		var announce sync.Once
 		statement.Log = report.Log

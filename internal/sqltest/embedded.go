@@ -93,7 +93,7 @@ func (e Embedded) Run(ctx context.Context, s Statement) (a Answer, err error) {
 	for _, c := range q.Output {
 		a.Columns = append(a.Columns, c.Name+": "+c.Type.String())
 	}
-	rows, err := e.Engine.Execute(ctx, engine.Statement{SQL: duckgen.Query(q)})
+	rows, err := e.Engine.Execute(ctx, engine.Statement{SQL: duckgen.Query(q), FewRows: q.HasFewRows()})
 	if err != nil {
 		return a, err
 	}

@@ -18,11 +18,11 @@ import (
 
 const maxFooterBytes = 64 << 20
 
-// readParquet finds a file's columns in its footer.
-func readParquet(r io.ReaderAt, size int64) (layout *source.Layout, err error) {
+// readParquet finds a file's columns and rows in its footer.
+func readParquet(r io.ReaderAt, size int64) (layout *source.Layout, rows int64, err error) {
 	footer, err := readFooter(r, size)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	defer func() {
 		// The library panics on a type that it does not know.
@@ -32,18 +32,18 @@ func readParquet(r io.ReaderAt, size int64) (layout *source.Layout, err error) {
 	}()
 	meta, err := metadata.NewFileMetaData(footer, nil)
 	if err != nil {
-		return nil, fmt.Errorf("its Parquet footer is damaged (%w)", err)
+		return nil, 0, fmt.Errorf("its Parquet footer is damaged (%w)", err)
 	}
 	if meta.IsSetEncryptionAlgorithm() {
-		return nil, refuse("it is encrypted")
+		return nil, 0, refuse("it is encrypted")
 	}
 	notes := meta.KeyValueMetadata()
 	columns, err := writerOf(notes).fields(meta.Schema.Root(), 0)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if len(columns) == 0 {
-		return nil, errors.New("it has no columns")
+		return nil, 0, errors.New("it has no columns")
 	}
 	if text := notes.FindValue("org.apache.spark.sql.parquet.row.metadata"); text != nil {
 		var row any
@@ -57,9 +57,9 @@ func readParquet(r io.ReaderAt, size int64) (layout *source.Layout, err error) {
 		}
 	}
 	if err := checkNames(columns); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return &source.Layout{Columns: columns}, nil
+	return &source.Layout{Columns: columns}, meta.NumRows, nil
 }
 
 func readFooter(r io.ReaderAt, size int64) ([]byte, error) {

@@ -25,6 +25,7 @@ const (
 type part struct {
 	file
 	layout *source.Layout // of a Parquet file
+	rows   int64          // of a Parquet file
 	survey *survey        // of a CSV or JSON file
 	err    error          // the file's own fault, which lasts until it changes
 }
@@ -137,7 +138,7 @@ func (p *part) read(ctx context.Context) error {
 	case source.JSON:
 		p.survey, err = surveyJSON(ctx, content)
 	default:
-		p.layout, err = readParquet(f, p.stamp.Size())
+		p.layout, p.rows, err = readParquet(f, p.stamp.Size())
 	}
 	return err
 }
@@ -176,7 +177,7 @@ func assemble(t source.Table, parts []part) (*source.Table, error) {
 	})
 	t.Format, t.Columns, t.Partitions = parts[0].format, slices.Concat(columns, partitions), len(partitions)
 	for i, p := range parts {
-		t.Files = append(t.Files, source.File{URL: fileURL(p.path), Size: p.stamp.Size(), Partition: values[i], Layout: p.layout})
+		t.Files = append(t.Files, source.File{URL: fileURL(p.path), Size: p.stamp.Size(), Partition: values[i], Layout: p.layout, Rows: p.rows})
 		if p.stamp.ModTime().After(t.Modified) {
 			t.Modified = p.stamp.ModTime()
 		}

@@ -3,6 +3,7 @@ package duck
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -28,10 +29,10 @@ func OpenBare(ctx context.Context, files map[string]string, tempDir string) (Bar
 	return Bare{db}, err
 }
 
-// Count runs a query, and counts its rows.
-func (b Bare) Count(ctx context.Context, sql string) (rows int64, err error) {
+// Count runs a query, and counts its rows. With fewRows it takes an engine's quicker way.
+func (b Bare) Count(ctx context.Context, sql string, fewRows bool) (rows int64, err error) {
 	err = b.db.use(ctx, func(c connection) error {
-		return c.query(sql, func(batch arrow.RecordBatch) error {
+		return c.query(strings.TrimRight(sql, ";\n "), fewRows, func(batch arrow.RecordBatch) error {
 			rows += batch.NumRows()
 			batch.Release()
 			return nil

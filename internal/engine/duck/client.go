@@ -31,7 +31,11 @@ func (c *client) Execute(ctx context.Context, s engine.Statement) (engine.Rows, 
 	if slices.ContainsFunc(c.folders, folder.replaced) || c.worn() {
 		return nil, engine.ErrStale
 	}
-	call, err := c.call(ctx, runFrame, s.SQL)
+	kind := runFrame
+	if s.FewRows {
+		kind = fewRowsFrame
+	}
+	call, err := c.call(ctx, kind, s.SQL)
 	if err != nil {
 		return nil, err
 	}

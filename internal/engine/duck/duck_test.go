@@ -208,16 +208,18 @@ func TestRowsDoNotWaitForTheRest(t *testing.T) {
 
 func TestProgressRises(t *testing.T) {
 	e := launch(t, Config{})
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	var seen []float64
-	_, err := enginetest.Drain(e.Execute(ctx, engine.Statement{SQL: "SELECT max(hash(range)) FROM range(20000000000)", Progress: func(f float64) {
-		if seen = append(seen, f); f > seen[0] {
-			cancel()
+	for _, fewRows := range []bool{false, true} {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		var seen []float64
+		_, err := enginetest.Drain(e.Execute(ctx, engine.Statement{SQL: "SELECT max(hash(range)) FROM range(20000000000)", FewRows: fewRows, Progress: func(f float64) {
+			if seen = append(seen, f); f > seen[0] {
+				cancel()
+			}
+		}}))
+		if !errors.Is(err, context.Canceled) || seen[0] < 0 || seen[len(seen)-1] > 1 {
+			t.Errorf("got %v after the fractions %v", err, seen)
 		}
-	}}))
-	if !errors.Is(err, context.Canceled) || seen[0] < 0 || seen[len(seen)-1] > 1 {
-		t.Errorf("got %v after the fractions %v", err, seen)
 	}
 }
 

@@ -22,8 +22,9 @@ import (
 type frameKind byte
 
 const (
-	runFrame   frameKind = iota // asks for the result of the statement in its body
-	limitFrame                  // sets the memory limit, to its body in decimal
+	runFrame     frameKind = iota // asks for the result of the statement in its body
+	fewRowsFrame                  // is runFrame for a result that need not be streamed
+	limitFrame                    // sets the memory limit, to its body in decimal
 
 	arrowFrame    // has no body: a message of an Arrow IPC stream follows it
 	progressFrame // says that the engine is alive, and the fraction done in decimal, if known

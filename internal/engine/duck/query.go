@@ -14,6 +14,7 @@ import "C"
 import (
 	"errors"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -23,13 +24,18 @@ import (
 	"github.com/inari/inari/internal/sql/duckgen"
 )
 
-// query runs one statement and hands its batches to emit, which must release them.
-// DuckDB runs only a bounded way ahead of emit. Its errors come back in its own words.
-func (c connection) query(sql string, emit func(arrow.RecordBatch) error) error {
-	if strings.ContainsRune(sql, 0) {
+// query runs one statement and hands its batches to emit, which must release them. Unless
+// fewRows, DuckDB runs only a bounded way ahead of emit. Its errors come back in its own words.
+func (c connection) query(sql string, fewRows bool, emit func(arrow.RecordBatch) error) error {
+	isQuery := strings.HasPrefix(sql, "SELECT") || strings.HasPrefix(sql, "WITH") || strings.HasPrefix(sql, "(")
+	switch {
+	case strings.ContainsRune(sql, 0):
 		return errors.New("a NUL would cut the statement short")
-	}
-	if strings.HasPrefix(sql, "SELECT") || strings.HasPrefix(sql, "WITH") || strings.HasPrefix(sql, "(") {
+	case isQuery && fewRows && !strings.ContainsRune(sql, ';') && utf8.ValidString(sql): // so it is one statement
+		// Going round a prepared statement saves the smallest query two fifths of DuckDB's time.
+		var result duckdb.Result
+		return fetch(duckdb.Query(c.handle, sql, &result), &result, emit)
+	case isQuery:
 		defer duckdb.ClearBindings(c.anyQuery)
 		if duckdb.BindVarchar(c.anyQuery, 1, sql) != duckdb.StateSuccess {
 			return errors.New("the statement is not UTF-8")
@@ -58,22 +64,27 @@ func (c connection) prepare(sql string) (statement duckdb.PreparedStatement, _ e
 
 func stream(statement duckdb.PreparedStatement, emit func(arrow.RecordBatch) error) error {
 	var result duckdb.Result
-	defer duckdb.DestroyResult(&result)
 	//nolint:staticcheck // deprecated, but the C interface has no other way to stream
-	if duckdb.ExecutePreparedStreaming(statement, &result) != duckdb.StateSuccess {
-		return errors.New(duckdb.ResultError(&result))
+	return fetch(duckdb.ExecutePreparedStreaming(statement, &result), &result, emit)
+}
+
+// fetch reads a result, and destroys it.
+func fetch(state duckdb.State, result *duckdb.Result, emit func(arrow.RecordBatch) error) error {
+	defer duckdb.DestroyResult(result)
+	if state != duckdb.StateSuccess {
+		return errors.New(duckdb.ResultError(result))
 	}
-	options := duckdb.ResultGetArrowOptions(&result)
+	options := duckdb.ResultGetArrowOptions(result)
 	defer duckdb.DestroyArrowOptions(&options)
-	schema, err := arrowSchema(options, &result)
+	schema, err := arrowSchema(options, result)
 	if err != nil {
 		return err
 	}
 	for {
-		chunk := duckdb.FetchChunk(result)
+		chunk := duckdb.FetchChunk(*result)
 		if chunk.Ptr == nil {
 			// No chunk is the end or a failure.
-			if message := duckdb.ResultError(&result); message != "" {
+			if message := duckdb.ResultError(result); message != "" {
 				return errors.New(message)
 			}
 			return nil

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/inari/inari/internal/engine"
+	"github.com/inari/inari/internal/engine/enginetest"
 	"github.com/inari/inari/internal/sql/duckgen"
 	"github.com/inari/inari/internal/sql/sqlerr"
 )
@@ -73,9 +74,12 @@ func TestAStatementLeavesNothingForTheNext(t *testing.T) {
 		"SET memory_limit = '1TB'", "SET VARIABLE v = 1", "ATTACH ':memory:' AS mine", "CREATE TEMP TABLE t AS SELECT 1",
 		"CREATE MACRO lower(s) AS 'x'", "CREATE SECRET s (TYPE http, BEARER_TOKEN 'x')", "BEGIN",
 		"SELECT 1; SET VARIABLE v = 1", "SET VARIABLE v = 1; SELECT 1", "EXPLAIN ANALYZE SET VARIABLE v = 1", "SELECT 1\x00 + 1",
+		"SELECT '\xff'", "WITH t AS (SELECT 1) CREATE TEMP TABLE u AS FROM t",
 	} {
-		if _, err := run(t, e, sql); err == nil {
-			t.Errorf("%q was run", sql)
+		for _, fewRows := range []bool{false, true} {
+			if _, err := enginetest.Drain(e.Execute(t.Context(), engine.Statement{SQL: sql, FewRows: fewRows})); err == nil {
+				t.Errorf("%q was run", sql)
+			}
 		}
 	}
 	if after := values(t, e, state); !slices.Equal(before, after) {

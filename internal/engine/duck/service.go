@@ -59,12 +59,12 @@ func (s *service) answer(socket *os.File) {
 			limit, _ := strconv.ParseInt(r.body, 10, 64) // the gateway wrote it
 			out.end(lastFrame(s.memory.setLimit(ctx, limit)))
 		} else {
-			out.end(lastFrame(s.run(ctx, r.body, out)))
+			out.end(lastFrame(s.run(ctx, r, out)))
 		}
 	}
 }
 
-func (s *service) run(ctx context.Context, sql string, out *sender) error {
+func (s *service) run(ctx context.Context, r request, out *sender) error {
 	defer s.memory.leave()
 	if err := s.memory.enter(); err != nil {
 		return err
@@ -75,7 +75,7 @@ func (s *service) run(ctx context.Context, sql string, out *sender) error {
 		defer out.follow(nil)
 		flow := gush{change: s.memory.addGushing}
 		defer flow.stop()
-		return c.query(sql, func(batch arrow.RecordBatch) error {
+		return c.query(r.body, r.kind == fewRowsFrame, func(batch arrow.RecordBatch) error {
 			flow.batch(time.Now())
 			return out.add(batch)
 		})

@@ -76,7 +76,7 @@ func (b TPC) Queries() ([]string, error) {
 	defer db.close()
 	var queries []string
 	err = db.use(context.Background(), func(c connection) error {
-		return c.query("SELECT query FROM "+b.queries+"() ORDER BY query_nr", func(batch arrow.RecordBatch) error {
+		return c.query("SELECT query FROM "+b.queries+"() ORDER BY query_nr", false, func(batch arrow.RecordBatch) error {
 			defer batch.Release()
 			texts := batch.Column(0).(*array.String)
 			for i := range texts.Len() {

@@ -51,10 +51,11 @@ type File struct {
 	Partition []*string
 	// Layout is the same pointer for all the files of a table that are read alike.
 	Layout *Layout
+	// Rows includes deleted ones. It is zero for CSV and JSON.
+	Rows int64
 
 	// The rest is for the files of warehouse tables, whose URLs are Iceberg's locations.
 	// A file without a Layout is read by its field ids.
-	Rows     int64    // deleted ones included
 	Deletes  []Delete // the position delete files that may name its rows
 	Sequence int64    // of the commit that added it
 	// Refusal, if set, says why the file cannot be read rightly. A scan of it fails.
