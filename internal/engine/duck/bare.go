@@ -3,7 +3,6 @@ package duck
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -29,14 +28,18 @@ func OpenBare(ctx context.Context, files map[string]string, tempDir string) (Bar
 	return Bare{db}, err
 }
 
-// Count runs a query, and counts its rows. With fewRows it takes an engine's quicker way.
+// Count runs a query, and counts its rows. With fewRows it does not stream them.
 func (b Bare) Count(ctx context.Context, sql string, fewRows bool) (rows int64, err error) {
+	count := func(batch arrow.RecordBatch) error {
+		rows += batch.NumRows()
+		batch.Release()
+		return nil
+	}
 	err = b.db.use(ctx, func(c connection) error {
-		return c.query(strings.TrimRight(sql, ";\n "), fewRows, func(batch arrow.RecordBatch) error {
-			rows += batch.NumRows()
-			batch.Release()
-			return nil
-		})
+		if fewRows {
+			return c.atOnce(sql, count)
+		}
+		return c.query(sql, false, count)
 	})
 	return rows, err
 }

@@ -27,15 +27,13 @@ import (
 // query runs one statement and hands its batches to emit, which must release them. Unless
 // fewRows, DuckDB runs only a bounded way ahead of emit. Its errors come back in its own words.
 func (c connection) query(sql string, fewRows bool, emit func(arrow.RecordBatch) error) error {
-	isQuery := strings.HasPrefix(sql, "SELECT") || strings.HasPrefix(sql, "WITH") || strings.HasPrefix(sql, "(")
+	startsAsQuery := strings.HasPrefix(sql, "SELECT") || strings.HasPrefix(sql, "WITH") || strings.HasPrefix(sql, "(")
 	switch {
 	case strings.ContainsRune(sql, 0):
 		return errors.New("a NUL would cut the statement short")
-	case isQuery && fewRows && !strings.ContainsRune(sql, ';') && utf8.ValidString(sql): // so it is one statement
-		// Going round a prepared statement saves the smallest query two fifths of DuckDB's time.
-		var result duckdb.Result
-		return fetch(duckdb.Query(c.handle, sql, &result), &result, emit)
-	case isQuery:
+	case startsAsQuery && fewRows && !strings.ContainsRune(sql, ';') && utf8.ValidString(sql): // nothing can follow it
+		return c.atOnce(sql, emit)
+	case startsAsQuery:
 		defer duckdb.ClearBindings(c.anyQuery)
 		if duckdb.BindVarchar(c.anyQuery, 1, sql) != duckdb.StateSuccess {
 			return errors.New("the statement is not UTF-8")
@@ -48,6 +46,12 @@ func (c connection) query(sql string, fewRows bool, emit func(arrow.RecordBatch)
 		return err
 	}
 	return stream(statement, emit)
+}
+
+// atOnce needs no prepared statement, which saves the smallest query two fifths of DuckDB's time.
+func (c connection) atOnce(sql string, emit func(arrow.RecordBatch) error) error {
+	var result duckdb.Result
+	return fetch(duckdb.Query(c.handle, sql, &result), &result, emit)
 }
 
 // prepare returns a statement to destroy, even with an error.

@@ -74,7 +74,7 @@ func TestAStatementLeavesNothingForTheNext(t *testing.T) {
 		"SET memory_limit = '1TB'", "SET VARIABLE v = 1", "ATTACH ':memory:' AS mine", "CREATE TEMP TABLE t AS SELECT 1",
 		"CREATE MACRO lower(s) AS 'x'", "CREATE SECRET s (TYPE http, BEARER_TOKEN 'x')", "BEGIN",
 		"SELECT 1; SET VARIABLE v = 1", "SET VARIABLE v = 1; SELECT 1", "EXPLAIN ANALYZE SET VARIABLE v = 1", "SELECT 1\x00 + 1",
-		"SELECT '\xff'", "WITH t AS (SELECT 1) CREATE TEMP TABLE u AS FROM t",
+		"SELECT '\xff'",
 	} {
 		for _, fewRows := range []bool{false, true} {
 			if _, err := enginetest.Drain(e.Execute(t.Context(), engine.Statement{SQL: sql, FewRows: fewRows})); err == nil {

@@ -130,7 +130,7 @@ func (l *link) run(j *job, s engine.Statement) error {
 // begin sends a statement, and waits until its engine has started it.
 func (l *link) begin(s engine.Statement, onlyStart bool) (*enginepb.Begun, error) {
 	l.order(&enginepb.Order{Kind: &enginepb.Order_Run{Run: &enginepb.Run{
-		Sql: []byte(s.SQL), Session: encodeSession(s.Session), WantsProgress: s.Progress != nil, OnlyStart: onlyStart,
+		Sql: []byte(s.SQL), FewRows: s.FewRows, Session: encodeSession(s.Session), WantsProgress: s.Progress != nil, OnlyStart: onlyStart,
 	}}})
 	var unrestored error
 	for {

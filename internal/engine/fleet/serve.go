@@ -116,7 +116,7 @@ func (g *guest) start() (j *job, err error) {
 }
 
 func (g *guest) statement(run *enginepb.Run) engine.Statement {
-	s := engine.Statement{SQL: string(run.GetSql()), Session: decodeSession(run.GetSession())}
+	s := engine.Statement{SQL: string(run.GetSql()), FewRows: run.GetFewRows(), Session: decodeSession(run.GetSession())}
 	s.Log = func(line string) { g.reply(&enginepb.Reply{Kind: &enginepb.Reply_Log{Log: []byte(line)}}) }
 	if run.GetWantsProgress() {
 		s.Progress = func(fraction float64) { g.reply(&enginepb.Reply{Kind: &enginepb.Reply_Progress{Progress: fraction}}) }

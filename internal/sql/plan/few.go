@@ -1,15 +1,18 @@
 package plan
 
-import "github.com/inari/inari/internal/sql/source"
+import (
+	"slices"
+
+	"github.com/inari/inari/internal/sql/source"
+)
 
 const (
-	// fewRows is one of DuckDB's vectors, which is the least that it streams.
-	fewRows = 2048
-	// smallTableBytes rules out few rows that are each huge.
+	// fewRows is low because a row's width is unknown, and DuckDB does not count a result against its limit.
+	fewRows         = 128
 	smallTableBytes = 1 << 20
 )
 
-// HasFewRows reports whether the result is sure to be so small that streaming it would save no memory.
+// HasFewRows reports whether the result is sure to have so few that it need not be streamed.
 func (q *Query) HasFewRows() bool { return few(q.Root) }
 
 func few(r Relation) bool {
@@ -26,7 +29,8 @@ func few(r Relation) bool {
 		return !r.Shared.Recursive && few(r.Shared.Query)
 	case *Select:
 		total := len(r.Sets) == 1 && len(r.Sets[0]) == 0
-		top := len(r.OrderBy) > 0 && r.Limit != nil && *r.Limit <= fewRows // the sort holds them all
+		sorted := slices.ContainsFunc(r.OrderBy, func(k SortKey) bool { return !k.Expr.IsConstant() })
+		top := sorted && r.Limit != nil && *r.Limit <= fewRows // the sort holds them all
 		return total || top || len(r.Sets) <= 1 && few(r.From)
 	}
 	return false

@@ -354,6 +354,7 @@ type Run struct {
 	WantsProgress bool                   `protobuf:"varint,3,opt,name=wants_progress,json=wantsProgress,proto3" json:"wants_progress,omitempty"`
 	// There is no statement: begun follows when the engine is ready.
 	OnlyStart     bool `protobuf:"varint,4,opt,name=only_start,json=onlyStart,proto3" json:"only_start,omitempty"`
+	FewRows       bool `protobuf:"varint,5,opt,name=few_rows,json=fewRows,proto3" json:"few_rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -412,6 +413,13 @@ func (x *Run) GetWantsProgress() bool {
 func (x *Run) GetOnlyStart() bool {
 	if x != nil {
 		return x.OnlyStart
+	}
+	return false
+}
+
+func (x *Run) GetFewRows() bool {
+	if x != nil {
+		return x.FewRows
 	}
 	return false
 }
@@ -1554,13 +1562,14 @@ const file_internal_engine_fleet_enginepb_engine_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\v2\x19.inari.peer.engine.v1.KeyR\x03key\x12\x14\n" +
 	"\x05claim\x18\x02 \x01(\bR\x05claim\x12\x1d\n" +
 	"\n" +
-	"lake_files\x18\x03 \x03(\fR\tlakeFiles\"\x96\x01\n" +
+	"lake_files\x18\x03 \x03(\fR\tlakeFiles\"\xb1\x01\n" +
 	"\x03Run\x12\x10\n" +
 	"\x03sql\x18\x01 \x01(\fR\x03sql\x127\n" +
 	"\asession\x18\x02 \x01(\v2\x1d.inari.peer.engine.v1.SessionR\asession\x12%\n" +
 	"\x0ewants_progress\x18\x03 \x01(\bR\rwantsProgress\x12\x1d\n" +
 	"\n" +
-	"only_start\x18\x04 \x01(\bR\tonlyStart\"d\n" +
+	"only_start\x18\x04 \x01(\bR\tonlyStart\x12\x19\n" +
+	"\bfew_rows\x18\x05 \x01(\bR\afewRows\"d\n" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04user\x18\x02 \x01(\fR\x04user\x125\n" +
