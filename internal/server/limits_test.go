@@ -103,7 +103,7 @@ func TestHiveLimitsChangeAsItRunsAndRefusalsAreAudited(t *testing.T) {
 
 	c.Hive.MaxRequest, c.Hive.MaxConnections = 1000, 1
 	check(t, s.Reload(c))
-	wantRefusal(t, openAs(t, s, hiveclient.Config{User: "bob"}), "no SASL answer")
+	wantRefusal(t, openAs(t, s, hiveclient.Config{User: "bob"}), "the server closed the connection")
 	for _, client := range []*hs.TCLIServiceClient{binary, overHTTP(t, s, ann.authorization())} {
 		_, err = client.ExecuteStatement(t.Context(), statement)
 		wantRefusal(t, err, "Unreadable request")

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"sync"
+	"syscall"
 
 	"github.com/apache/thrift/lib/go/thrift"
 )
@@ -43,8 +44,13 @@ type watchedReader struct {
 
 func (r *watchedReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	r.ended = r.ended || errors.Is(err, io.EOF)
+	r.ended = r.ended || isHangUp(err)
 	return n, err
+}
+
+// isHangUp covers a reset, which is how a hang-up arrives if the server left something unread.
+func isHangUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 }
 
 // Dial connects to a TCP address and completes any handshake.
@@ -127,7 +133,7 @@ func (c *Client) guard(ctx context.Context, do func() error) error {
 	if err == nil {
 		return nil
 	}
-	if c.Close(); c.replies.ended || errors.Is(err, io.EOF) {
+	if c.Close(); c.replies.ended || isHangUp(err) {
 		return errHungUp
 	}
 	return err
